@@ -1,0 +1,512 @@
+/* ortbind: safe, zero-copy ONNX Runtime (ORT) inference. This header is the one contract between
+ * the core and every language.
+ *
+ * Errors   A fallible call returns NULL, or an error that the caller frees. A refused call changes
+ *          nothing, and its out parameters mean nothing.
+ * Handles  Objects are positive 64-bit handles, and 0 is "none". Every handle that a call hands
+ *          out is new and is the caller's to close. A closed or wrong-kind handle is an error.
+ *          Closing is allowed at any time, twice, and from any thread: an object lives until its
+ *          last handle, child and running call are done.
+ * Threads  Every call may be made from any thread.
+ * Text     UTF-8 and NUL-terminated; tensor strings carry lengths instead.
+ * Options  `options` points to 2 * `option_count` strings: key, value, key, value. An unknown key
+ *          is an error that lists the known ones. Booleans are "true" and "false".
+ * Pointers Arguments are only read or written during the call, unless its comment says otherwise.
+ */
+#ifndef ORTBIND_ORTBIND_H
+#define ORTBIND_ORTBIND_H
+
+#include <stdint.h>
+
+#ifndef ORTBIND_API
+#define ORTBIND_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int64_t ortbind_memory;
+typedef int64_t ortbind_value;
+typedef int64_t ortbind_buffer;
+typedef int64_t ortbind_transfer;
+typedef int64_t ortbind_session;
+typedef int64_t ortbind_binding;
+typedef int64_t ortbind_pool;
+typedef struct ortbind_error ortbind_error;
+typedef struct ortbind_strings ortbind_strings;
+
+enum ortbind_limit {
+  ORTBIND_MAX_RANK = 64,
+  ORTBIND_MAX_NAME_BYTES = 65536,
+  ORTBIND_MAX_TENSOR_BYTES_LOG2 = 46, /* 64 TiB */
+};
+
+/* ---- Errors and lists of strings ---- */
+
+enum ortbind_code {
+  ORTBIND_CODE_INVALID_ARGUMENT = 1,
+  ORTBIND_CODE_CLOSED = 2,              /* the handle was closed */
+  ORTBIND_CODE_BUSY = 3,                /* a run that has not been waited for is in the way */
+  ORTBIND_CODE_UNKNOWN_NAME = 4,        /* the model has no such input or output */
+  ORTBIND_CODE_TYPE_MISMATCH = 5,       /* also a number that does not fit its element type */
+  ORTBIND_CODE_SHAPE_MISMATCH = 6,      /* rank, dimension or size */
+  ORTBIND_CODE_INVALID_STATE = 7,       /* an unbound input, no result to read, a full cache */
+  ORTBIND_CODE_RUNTIME_UNAVAILABLE = 8, /* no ORT, one too old, or two different ones */
+  ORTBIND_CODE_DEVICE_UNAVAILABLE = 9,
+  ORTBIND_CODE_INVALID_MODEL = 10, /* missing, unreadable, or refused by ORT */
+  ORTBIND_CODE_COPY_REFUSED = 11,  /* a strict binding would need a copy */
+  ORTBIND_CODE_OUT_OF_MEMORY = 12,
+  ORTBIND_CODE_CANCELLED = 13,
+  ORTBIND_CODE_TIMED_OUT = 14,
+  ORTBIND_CODE_UNSUPPORTED = 15,
+  ORTBIND_CODE_FAILED = 16, /* ORT or the device failed; the message has theirs */
+};
+
+ORTBIND_API int32_t ortbind_error_get_code(const ortbind_error* error);
+/* Valid until the error is freed. */
+ORTBIND_API const char* ortbind_error_get_message(const ortbind_error* error);
+ORTBIND_API void ortbind_error_free(ortbind_error* error);
+
+/* A list that the caller owns. Where a call says "pairs", it holds key, value, key, value. */
+ORTBIND_API int64_t ortbind_strings_get_count(const ortbind_strings* strings);
+/* NUL-terminated and valid until the list is freed; NULL past the end. */
+ORTBIND_API const char* ortbind_strings_get_data(const ortbind_strings* strings, int64_t index);
+/* In bytes, without the terminator; -1 past the end. */
+ORTBIND_API int64_t ortbind_strings_get_length(const ortbind_strings* strings, int64_t index);
+ORTBIND_API void ortbind_strings_free(ortbind_strings* strings);
+
+/* ---- The runtime ---- */
+
+/* ortbind's own version. The string is static. */
+ORTBIND_API const char* ortbind_library_get_version(void);
+
+/* Loads ORT. Optional: the first call that needs ORT loads it with no options. Looks in this order:
+ * `library`, $ORTBIND_ONNXRUNTIME, a copy already in the process, `packaged_library`, the system's
+ * search path. Once loaded, asking for another library or other thread pools is an error.
+ *   library, packaged_library            a file, or the folder that holds it
+ *   log_level                            verbose, info, warning, error or fatal (the default,
+ *                                        since failures come back as errors)
+ *   intra_op_threads, inter_op_threads   create the pools that sessions with shared_threads use */
+ORTBIND_API ortbind_error* ortbind_runtime_load(const char* const* options, int64_t option_count);
+/* Uses an ORT that the caller has loaded: `api` is its OrtApi table, of at least `api_version`. */
+ORTBIND_API ortbind_error* ortbind_runtime_adopt(const void* api, int32_t api_version);
+/* 1 if ORT is loaded or loading would stop before `packaged_library`, so that a language need not
+ * unpack its own copy; else 0. */
+ORTBIND_API int32_t ortbind_runtime_is_chosen(void);
+/* Pairs: version, path, api_version, providers (comma-separated). */
+ORTBIND_API ortbind_error* ortbind_runtime_describe(ortbind_strings** pairs);
+/* The OrtApi* and OrtEnv*, valid for the life of the process. */
+ORTBIND_API ortbind_error* ortbind_runtime_get_native(void** api, void** env);
+
+enum ortbind_counter {
+  /* For the process, and for a binding (its runs and its state). */
+  ORTBIND_COUNTER_HOST_TO_DEVICE_BYTES = 0,
+  ORTBIND_COUNTER_DEVICE_TO_HOST_BYTES = 1,
+  ORTBIND_COUNTER_DEVICE_TO_DEVICE_BYTES = 2,
+  ORTBIND_COUNTER_HOST_TO_HOST_BYTES = 3,
+  /* For the process. */
+  ORTBIND_COUNTER_LIVE_OBJECTS = 4, /* also those that only a parent, child or run keeps alive */
+  ORTBIND_COUNTER_LIVE_BYTES = 5,   /* of tensors and buffers, except wrapped ones */
+  ORTBIND_COUNTER_ALLOCATIONS = 6,  /* tensors and buffers that ortbind has allocated */
+  /* For a binding. */
+  ORTBIND_COUNTER_RUNS = 7, /* successful ones */
+  ORTBIND_COUNTER_GRAPH_CAPTURES = 8,
+  ORTBIND_COUNTER_GRAPH_REPLAYS = 9,
+  ORTBIND_COUNTER_RUNS_WITHOUT_GRAPH = 10, /* on a session with graph_capture */
+};
+
+/* Does not load ORT. */
+ORTBIND_API ortbind_error* ortbind_runtime_get_counter(int32_t counter, int64_t* value);
+
+/* ---- Devices ----
+ * A device is a string: cpu, cuda, cuda:1, tensorrt:0, webgpu, migraphx:0, directml:0, coreml,
+ * openvino, auto, or a registered plugin's name. "cuda" alone is the thread's current GPU. */
+
+/* Pairs; each device starts at the key "device", followed by provider, available (a boolean) and
+ * detail (what it is, or why it is unusable and what to install). */
+ORTBIND_API ortbind_error* ortbind_device_list(ortbind_strings** pairs);
+/* The calling thread's current CUDA GPU. No other call changes it. */
+ORTBIND_API ortbind_error* ortbind_device_get_current_gpu(int32_t* id);
+ORTBIND_API ortbind_error* ortbind_device_set_current_gpu(int32_t id);
+/* Loads a plugin provider for good. `name` and `name:N` are devices afterwards. A plugin for a
+ * provider that ortbind knows may take that provider's name, such as webgpu or cuda. */
+ORTBIND_API ortbind_error* ortbind_device_register_plugin(const char* name, const char* path);
+
+/* ---- Memory: where tensors live ---- */
+
+/* `name` is a device, for its own memory, or "cuda-pinned" or "cuda-pinned:N". Wherever a call
+ * takes a memory, 0 means "cpu". */
+ORTBIND_API ortbind_error* ortbind_memory_open(const char* name, ortbind_memory* memory);
+ORTBIND_API ortbind_error* ortbind_memory_close(ortbind_memory memory);
+/* `name` is canonical ("cuda:0"), equal for equal memories, and static. */
+ORTBIND_API ortbind_error* ortbind_memory_describe(ortbind_memory memory, const char** name,
+                                                   int32_t* host_accessible);
+/* The OrtMemoryInfo*, valid for the life of the process. */
+ORTBIND_API ortbind_error* ortbind_memory_get_native(ortbind_memory memory, void** info);
+/* Allocations by ortbind that would take the live bytes here past `bytes` fail; 0 lifts the limit.
+ * What a model allocates while it runs falls under its session's memory_limit instead. */
+ORTBIND_API ortbind_error* ortbind_memory_set_limit(ortbind_memory memory, int64_t bytes);
+/* Gives the unused part of the arena behind ortbind's own tensors back to the driver. */
+ORTBIND_API ortbind_error* ortbind_memory_shrink(ortbind_memory memory);
+/* Pairs of name and integer: live_bytes, limit, then what ORT's allocator reports. */
+ORTBIND_API ortbind_error* ortbind_memory_get_statistics(ortbind_memory memory,
+                                                         ortbind_strings** pairs);
+
+/* ---- Values ---- */
+
+/* ONNX's own numbers. Types narrower than a byte are packed, first element in the low bits. */
+enum ortbind_element_type {
+  ORTBIND_TYPE_UNDEFINED = 0,
+  ORTBIND_TYPE_FLOAT32 = 1,
+  ORTBIND_TYPE_UINT8 = 2,
+  ORTBIND_TYPE_INT8 = 3,
+  ORTBIND_TYPE_UINT16 = 4,
+  ORTBIND_TYPE_INT16 = 5,
+  ORTBIND_TYPE_INT32 = 6,
+  ORTBIND_TYPE_INT64 = 7,
+  ORTBIND_TYPE_STRING = 8,
+  ORTBIND_TYPE_BOOL = 9,
+  ORTBIND_TYPE_FLOAT16 = 10,
+  ORTBIND_TYPE_FLOAT64 = 11,
+  ORTBIND_TYPE_UINT32 = 12,
+  ORTBIND_TYPE_UINT64 = 13,
+  ORTBIND_TYPE_COMPLEX64 = 14,
+  ORTBIND_TYPE_COMPLEX128 = 15,
+  ORTBIND_TYPE_BFLOAT16 = 16,
+  ORTBIND_TYPE_FLOAT8E4M3FN = 17,
+  ORTBIND_TYPE_FLOAT8E4M3FNUZ = 18,
+  ORTBIND_TYPE_FLOAT8E5M2 = 19,
+  ORTBIND_TYPE_FLOAT8E5M2FNUZ = 20,
+  ORTBIND_TYPE_UINT4 = 21,
+  ORTBIND_TYPE_INT4 = 22,
+  ORTBIND_TYPE_FLOAT4E2M1 = 23,
+  ORTBIND_TYPE_FLOAT8E8M0 = 24,
+  ORTBIND_TYPE_UINT2 = 25,
+  ORTBIND_TYPE_INT2 = 26,
+};
+
+/* Such as "float32". The string is static; NULL for a number that is no type. */
+ORTBIND_API const char* ortbind_type_get_name(int32_t type);
+/* Bits per element; 0 for strings and for a number that is no type. */
+ORTBIND_API int32_t ortbind_type_get_bits(int32_t type);
+
+enum ortbind_value_kind {
+  ORTBIND_KIND_UNSUPPORTED = 0, /* sparse and opaque types */
+  ORTBIND_KIND_TENSOR = 1,
+  ORTBIND_KIND_SEQUENCE = 2,
+  ORTBIND_KIND_MAP = 3,
+  ORTBIND_KIND_OPTIONAL = 4,
+};
+
+ORTBIND_API ortbind_error* ortbind_value_close(ortbind_value value);
+/* Another handle to the same value. */
+ORTBIND_API ortbind_error* ortbind_value_retain(ortbind_value value, ortbind_value* other);
+ORTBIND_API ortbind_error* ortbind_value_get_kind(ortbind_value value, int32_t* kind);
+/* The OrtValue*, valid while the value lives; NULL for an empty optional. */
+ORTBIND_API ortbind_error* ortbind_value_get_native(ortbind_value value, void** ort_value);
+
+/* Sequences, maps and optionals are immutable and live on the host. Making one copies its parts,
+ * and so does reading them. `type` is the element type of an empty sequence, else ignored. */
+ORTBIND_API ortbind_error* ortbind_sequence_create(const ortbind_value* items, int64_t count,
+                                                   int32_t type, ortbind_value* sequence);
+/* `keys` (int64 or string) and `values` (int64, float32, float64 or string) are one-dimensional
+ * tensors of one length. A repeated key is an error. */
+ORTBIND_API ortbind_error* ortbind_map_create(ortbind_value keys, ortbind_value values,
+                                              ortbind_value* map);
+/* `content` is 0 for an empty optional. An optional input also takes its content as it is. */
+ORTBIND_API ortbind_error* ortbind_optional_create(ortbind_value content, ortbind_value* optional);
+/* Parts: a sequence's items; a map's keys, then its values; an optional's content, if any. */
+ORTBIND_API ortbind_error* ortbind_value_get_part_count(ortbind_value value, int64_t* count);
+ORTBIND_API ortbind_error* ortbind_value_get_part(ortbind_value value, int64_t index,
+                                                  ortbind_value* part);
+
+/* ---- Tensors ---- */
+
+/* How a host array of `host_type` relates to a tensor's elements. */
+enum ortbind_conversion {
+  /* Raw bytes of any numeric tensor; `host_type` is ignored and counts are in bytes. */
+  ORTBIND_CONVERSION_BYTES = 0,
+  /* The same type, or the bits of a type of the array's width that host languages lack: int8 for
+   * uint8, bool, float8 and the packed types (counted in bytes); int16 for uint16 and the 16-bit
+   * floats; int32 for uint32; int64 for uint64. float32 converts to and from the 16-bit floats. */
+  ORTBIND_CONVERSION_WIDTH = 1,
+  /* By value, between any two real types. Floats round to nearest; a value that the target cannot
+   * hold (300 as int8, 0.5 as int32, 1e39 as float32) is an error. */
+  ORTBIND_CONVERSION_VALUE = 2,
+};
+
+enum ortbind_tensor_flag {
+  ORTBIND_FLAG_READ_ONLY = 1, /* never written: an input only */
+  /* The memory is only sure to be there during calls, so work that outlasts one refuses it. */
+  ORTBIND_FLAG_CALL_SCOPED = 2,
+  ORTBIND_FLAG_HOST_ACCESSIBLE = 4, /* reported, never given */
+};
+
+/* Zeroed; strings are empty. String tensors live in "cpu" memory only. */
+ORTBIND_API ortbind_error* ortbind_tensor_allocate(ortbind_memory memory, int32_t type,
+                                                   const int64_t* shape, int64_t rank,
+                                                   ortbind_value* tensor);
+/* Allocates and writes in one call. */
+ORTBIND_API ortbind_error* ortbind_tensor_create(ortbind_memory memory, int32_t type,
+                                                 const int64_t* shape, int64_t rank,
+                                                 int32_t conversion, int32_t host_type,
+                                                 const void* data, int64_t count,
+                                                 ortbind_value* tensor);
+/* Uses the caller's memory, of `bytes` bytes, which must be the tensor's size and aligned to its
+ * elements. It must stay valid until the tensor, its reshapes and every binding that holds one are
+ * gone. `release`, if given, is then called with `context` by the ortbind call that let go last;
+ * it is not called when this call fails. */
+ORTBIND_API ortbind_error* ortbind_tensor_wrap(ortbind_memory memory, void* data, int64_t bytes,
+                                               int32_t type, const int64_t* shape, int64_t rank,
+                                               int32_t flags, void (*release)(void* context),
+                                               void* context, ortbind_value* tensor);
+/* Wraps the data of an OrtValue* tensor of the loaded ORT, as above. Strings are copied. */
+ORTBIND_API ortbind_error* ortbind_tensor_wrap_native(const void* ort_value, int32_t flags,
+                                                      ortbind_value* tensor);
+
+/* `shape` has room for ORTBIND_MAX_RANK numbers. `memory_name` is static. Any out may be NULL. */
+ORTBIND_API ortbind_error* ortbind_tensor_describe(ortbind_value tensor, int32_t* type,
+                                                   int64_t* shape, int64_t* rank, int64_t* bytes,
+                                                   int32_t* flags, const char** memory_name);
+/* The tensor's host memory, valid while it lives; an error for device memory. Waits for transfers
+ * in flight, but later access through the pointer is the caller's to order. */
+ORTBIND_API ortbind_error* ortbind_tensor_get_host_data(ortbind_value tensor, void** data);
+/* The same for a device address, which the host cannot read. An error for host memory, and for
+ * devices whose buffers have no address (WebGPU, DirectML). */
+ORTBIND_API ortbind_error* ortbind_tensor_get_device_data(ortbind_value tensor, void** data);
+
+/* Replaces all elements, so `count` must be the tensor's. */
+ORTBIND_API ortbind_error* ortbind_tensor_write(ortbind_value tensor, int32_t conversion,
+                                                int32_t host_type, const void* data, int64_t count);
+/* Reads `count` elements from the flat index `first`. No others leave the device. With `first` as
+ * -1 it reads the whole tensor, whose size `count` must be. */
+ORTBIND_API ortbind_error* ortbind_tensor_read(ortbind_value tensor, int64_t first,
+                                               int32_t conversion, int32_t host_type, void* data,
+                                               int64_t count);
+/* `data` holds `count` strings end to end, and `lengths` the bytes of each. */
+ORTBIND_API ortbind_error* ortbind_tensor_write_strings(ortbind_value tensor, const void* data,
+                                                        const int64_t* lengths, int64_t count);
+ORTBIND_API ortbind_error* ortbind_tensor_read_strings(ortbind_value tensor,
+                                                       ortbind_strings** strings);
+
+/* Between any two memories. The types and shapes must be equal. */
+ORTBIND_API ortbind_error* ortbind_tensor_copy(ortbind_value source, ortbind_value target);
+/* A new tensor in `memory` with the same contents. */
+ORTBIND_API ortbind_error* ortbind_tensor_clone(ortbind_value tensor, ortbind_memory memory,
+                                                ortbind_value* clone);
+/* The same memory under another shape, with no copy. One dimension may be -1. */
+ORTBIND_API ortbind_error* ortbind_tensor_reshape(ortbind_value tensor, const int64_t* shape,
+                                                  int64_t rank, ortbind_value* reshaped);
+/* A copy of [start, end) along `axis`, in the same memory. A negative axis counts from the last. */
+ORTBIND_API ortbind_error* ortbind_tensor_slice(ortbind_value tensor, int64_t axis, int64_t start,
+                                                int64_t end, ortbind_value* slice);
+
+/* Like ortbind_tensor_copy, but between pinned memory and a GPU, or on GPUs, it returns at once and
+ * overlaps with runs. Later runs and copies on either tensor are ordered after it. */
+ORTBIND_API ortbind_error* ortbind_transfer_start(ortbind_value source, ortbind_value target,
+                                                  ortbind_transfer* transfer);
+ORTBIND_API ortbind_error* ortbind_transfer_wait(ortbind_transfer transfer);
+/* Does not wait: the memory of both tensors lives until the copy is done. */
+ORTBIND_API ortbind_error* ortbind_transfer_close(ortbind_transfer transfer);
+
+/* `managed` is a DLManagedTensorVersioned* (DLPack 1.x). On success the tensor owns it and calls
+ * its deleter. Strides other than row-major are refused. Work on it must have finished. */
+ORTBIND_API ortbind_error* ortbind_tensor_import_dlpack(void* managed, ortbind_value* tensor);
+/* The memory lives until the consumer calls the deleter of `managed`. */
+ORTBIND_API ortbind_error* ortbind_tensor_export_dlpack(ortbind_value tensor, void** managed);
+
+/* A zeroed block of memory that tensors of changing shape reuse. */
+ORTBIND_API ortbind_error* ortbind_buffer_allocate(ortbind_memory memory, int64_t bytes,
+                                                   ortbind_buffer* buffer);
+ORTBIND_API ortbind_error* ortbind_buffer_close(ortbind_buffer buffer);
+/* Any shape that fits. All start at byte 0, alias each other and keep the memory alive. */
+ORTBIND_API ortbind_error* ortbind_buffer_get_tensor(ortbind_buffer buffer, int32_t type,
+                                                     const int64_t* shape, int64_t rank,
+                                                     ortbind_value* tensor);
+
+/* ---- Sessions ----
+ *   device                     cpu by default; only auto falls back
+ *   graph_capture              CUDA graphs; max_graphs (16) bounds how many
+ *   stream                     the caller's cudaStream_t, as a number; it outlives the session
+ *   memory_limit               bytes, for the arena of a CUDA session
+ *   intra_op_threads, inter_op_threads, shared_threads, parallel_execution
+ *   optimization               none, basic, extended or all
+ *   optimized_model_path       saves the optimised model there
+ *   cpu_arena, memory_pattern, deterministic    booleans
+ *   external_data_dir          where the weights of a model from memory are
+ *   custom_op_library          a path; may repeat
+ *   profile_prefix             turns profiling on
+ *   log_level, log_id
+ *   dimension.NAME             fixes a free dimension; denotation.NAME does so by denotation
+ *   config.KEY                 an ORT session config entry
+ *   provider.KEY               an option of the device's provider */
+ORTBIND_API ortbind_error* ortbind_session_open(const char* path, const char* const* options,
+                                                int64_t option_count, ortbind_session* session);
+ORTBIND_API ortbind_error* ortbind_session_open_bytes(const void* model, int64_t bytes,
+                                                      const char* const* options,
+                                                      int64_t option_count,
+                                                      ortbind_session* session);
+/* Uses an OrtSession* of the loaded ORT, and finds out its device. If `owned`, ortbind releases it
+ * after its last user (but not if this call fails); else it must outlive every call that runs it. */
+ORTBIND_API ortbind_error* ortbind_session_wrap_native(void* ort_session, int32_t owned,
+                                                       ortbind_session* session);
+ORTBIND_API ortbind_error* ortbind_session_close(ortbind_session session);
+/* The OrtSession*, valid while the session lives. */
+ORTBIND_API ortbind_error* ortbind_session_get_native(ortbind_session session, void** ort_session);
+/* The memory of the session's device. */
+ORTBIND_API ortbind_error* ortbind_session_get_memory(ortbind_session session,
+                                                      ortbind_memory* memory);
+/* Pairs: device, device_reason (why auto chose it, else empty), producer, graph_name, domain,
+ * description, graph_description, version, then metadata.KEY for each custom entry. */
+ORTBIND_API ortbind_error* ortbind_session_describe(ortbind_session session,
+                                                    ortbind_strings** pairs);
+
+enum ortbind_role {
+  ORTBIND_ROLE_INPUT = 0,
+  ORTBIND_ROLE_OUTPUT = 1,
+  ORTBIND_ROLE_INITIALIZER = 2, /* an overridable one: an input that may stay unbound */
+};
+
+ORTBIND_API ortbind_error* ortbind_session_get_port_count(ortbind_session session, int32_t role,
+                                                          int64_t* count);
+/* `type` and `shape` are those of the tensor, also inside a sequence or optional; for a map, `type`
+ * is that of its values. `shape` has room for ORTBIND_MAX_RANK numbers; a free dimension is -1, and
+ * so is an unknown `rank`. `texts` holds the name, the type in words ("float32[batch, 3]"), the
+ * memory where the model wants or leaves it, then each dimension's name or "". */
+ORTBIND_API ortbind_error* ortbind_session_get_port(ortbind_session session, int32_t role,
+                                                    int64_t index, int32_t* kind, int32_t* type,
+                                                    int64_t* shape, int64_t* rank,
+                                                    ortbind_strings** texts);
+/* The state that ortbind_binding_bind_kv_cache would find, as pairs of output and input. */
+ORTBIND_API ortbind_error* ortbind_session_get_state_pairs(ortbind_session session,
+                                                           ortbind_strings** pairs);
+/* Pairs of name and integer, from the allocator of the session's device. */
+ORTBIND_API ortbind_error* ortbind_session_get_statistics(ortbind_session session,
+                                                          ortbind_strings** pairs);
+/* The next run gives the unused part of the session's arena back when it ends. */
+ORTBIND_API ortbind_error* ortbind_session_shrink(ortbind_session session);
+/* Stops profiling. `path` holds one string, the file written. */
+ORTBIND_API ortbind_error* ortbind_session_end_profiling(ortbind_session session,
+                                                         ortbind_strings** path);
+
+/* ---- Bindings ----
+ * A binding holds its own reference to all that is bound, and serves one call at a time: until a run
+ * has been waited for, every call but wait, cancel and close is ORTBIND_CODE_BUSY.
+ *   strict          refuse whatever would need a copy in a run
+ *   lora_adapter    the path of an .onnx_adapter file to apply (cpu sessions); may repeat
+ *   run.KEY         an ORT run config entry */
+ORTBIND_API ortbind_error* ortbind_binding_create(ortbind_session session,
+                                                  const char* const* options, int64_t option_count,
+                                                  ortbind_binding* binding);
+/* Waits for a started run, unless another thread is already waiting for it. */
+ORTBIND_API ortbind_error* ortbind_binding_close(ortbind_binding binding);
+/* The OrtIoBinding*, valid while the binding lives. For reading: ortbind rebinds it at will. */
+ORTBIND_API ortbind_error* ortbind_binding_get_native(ortbind_binding binding, void** io_binding);
+ORTBIND_API ortbind_error* ortbind_binding_get_counter(ortbind_binding binding, int32_t counter,
+                                                       int64_t* value);
+
+/* Each run reads the value as it is when the run starts. */
+ORTBIND_API ortbind_error* ortbind_binding_bind_input(ortbind_binding binding, const char* name,
+                                                      ortbind_value value);
+/* Each run writes into this tensor. */
+ORTBIND_API ortbind_error* ortbind_binding_bind_output(ortbind_binding binding, const char* name,
+                                                       ortbind_value tensor);
+/* Each run leaves a new result in `memory`, whatever its shape. Only bound outputs are fetched; with
+ * none bound, all go to the session's device. Values that are not numeric tensors go to the host. */
+ORTBIND_API ortbind_error* ortbind_binding_bind_output_memory(ortbind_binding binding,
+                                                              const char* name,
+                                                              ortbind_memory memory);
+ORTBIND_API ortbind_error* ortbind_binding_unbind_input(ortbind_binding binding, const char* name);
+/* Neither touches state. Clearing the outputs drops the last run's results. */
+ORTBIND_API ortbind_error* ortbind_binding_clear_inputs(ortbind_binding binding);
+ORTBIND_API ortbind_error* ortbind_binding_clear_outputs(ortbind_binding binding);
+/* The bound outputs, in the order in which they were first bound. */
+ORTBIND_API ortbind_error* ortbind_binding_get_output_names(ortbind_binding binding,
+                                                            ortbind_strings** names);
+/* What is bound to an input. For state, a copy of it as the next run will read it. */
+ORTBIND_API ortbind_error* ortbind_binding_get_input(ortbind_binding binding, const char* name,
+                                                     ortbind_value* value);
+/* A result of the last run, which no later run changes, or the tensor that the output is bound to.
+ * For state, a copy. `kind` may be NULL. After a failed run there are no results. */
+ORTBIND_API ortbind_error* ortbind_binding_get_output(ortbind_binding binding, const char* name,
+                                                      ortbind_value* value, int32_t* kind);
+
+/* Runs the model and returns when its results are ready. */
+ORTBIND_API ortbind_error* ortbind_binding_run(ortbind_binding binding);
+/* Starts a run and returns without waiting. On a session with the caller's stream, the work is on
+ * that stream by then; otherwise it runs on a thread of the core's. */
+ORTBIND_API ortbind_error* ortbind_binding_start(ortbind_binding binding);
+/* Waits for a started run and gives its error, if any. With none started it does nothing. */
+ORTBIND_API ortbind_error* ortbind_binding_wait(ortbind_binding binding);
+/* Asks the run in progress, if any, to stop at its next operator with ORTBIND_CODE_CANCELLED. A run
+ * that has no operator left succeeds. */
+ORTBIND_API ortbind_error* ortbind_binding_cancel(ortbind_binding binding);
+/* Later runs are cancelled with ORTBIND_CODE_TIMED_OUT after this long; 0 turns that off. */
+ORTBIND_API ortbind_error* ortbind_binding_set_timeout(ortbind_binding binding,
+                                                       int64_t microseconds);
+
+/* ---- State: advances once per successful run, and never leaves the device ---- */
+
+/* `output` becomes `input` at the next run. It starts as a copy of `initial`, or with 0 as zeros,
+ * empty along the axis that grows.
+ *   axis              the axis that grows, or "none"; by default read from the dimensions' names
+ *   batch_axis        for reordering; by default the first free dimension that does not grow
+ *   batch             the size of that axis (1)
+ *   dimension.NAME    the size of another free dimension */
+ORTBIND_API ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, const char* output,
+                                                      const char* input, ortbind_value initial,
+                                                      const char* const* options,
+                                                      int64_t option_count);
+/* Finds the model's past/present pairs and starts them empty, with room for `max_tokens`. Where the
+ * caller leaves them unbound, each run gets the right attention mask, positions, lengths and
+ * use_cache_branch; where the caller binds a mask or length, it must agree with the cache. A mask
+ * bound for the first run, whose rows start with zeros, sets the padding.
+ *   batch                          (1)
+ *   in_place                       false forces two buffers where one would do
+ *   pair.OUTPUT                    the input that OUTPUT feeds; naming one turns detection off
+ *   sequence_axis, batch_axis      of the cache's tensors
+ *   tokens_input                   the input whose axis 1 counts the new tokens
+ *   mask_input, positions_input    where they have unusual names
+ *   dimension.NAME                 the size of another free dimension */
+ORTBIND_API ortbind_error* ortbind_binding_bind_kv_cache(ortbind_binding binding,
+                                                         int64_t max_tokens,
+                                                         const char* const* options,
+                                                         int64_t option_count);
+/* For an empty cache: row i of the prompt starts with counts[i] padding tokens. */
+ORTBIND_API ortbind_error* ortbind_binding_set_padding(ortbind_binding binding,
+                                                       const int64_t* counts, int64_t batch);
+/* Tokens in the cache, padding included; or the extent of the state that grows; or, where nothing
+ * grows, the runs since the last reset. */
+ORTBIND_API ortbind_error* ortbind_binding_get_state_length(ortbind_binding binding,
+                                                            int64_t* length);
+/* Back to the start, batch size included. This and the calls below drop no result but state. */
+ORTBIND_API ortbind_error* ortbind_binding_reset_state(ortbind_binding binding);
+/* Keeps the first `length` positions. State of fixed shape cannot go back, except to 0. */
+ORTBIND_API ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length);
+/* Row i of the batch becomes the old row rows[i]. `count` is the new batch size. */
+ORTBIND_API ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding,
+                                                         const int64_t* rows, int64_t count);
+/* Copies the state of `source` into `target`, which may belong to another session. A target without
+ * state gets it declared as in `source`; otherwise their state inputs must match. */
+ORTBIND_API ortbind_error* ortbind_binding_fork_state(ortbind_binding source,
+                                                      ortbind_binding target);
+
+/* ---- Pools ---- */
+
+/* Makes `size` bindings like `prototype` as it is now: its options, time-out, outputs and state
+ * (at its start). Each gets its own copy of every writable tensor that is bound. */
+ORTBIND_API ortbind_error* ortbind_pool_create(ortbind_binding prototype, int64_t size,
+                                               ortbind_pool* pool);
+/* Bindings that are out go on working, and callers that wait get ORTBIND_CODE_CLOSED. */
+ORTBIND_API ortbind_error* ortbind_pool_close(ortbind_pool pool);
+/* Takes a binding, waiting up to `microseconds` (negative: for ever) before ORTBIND_CODE_TIMED_OUT.
+ * Closing it gives it back, and the next caller finds it as new. */
+ORTBIND_API ortbind_error* ortbind_pool_take(ortbind_pool pool, int64_t microseconds,
+                                             ortbind_binding* binding);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* ORTBIND_ORTBIND_H */
