@@ -1,0 +1,1 @@
+"""What `./dev` runs. docs/development.md says how to extend it."""

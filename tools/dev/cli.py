@@ -1,0 +1,107 @@
+"""The command line of `./dev`."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from tools.dev import cmake, languages, onnxruntime, process, targets, testing
+from tools.dev.process import DevError
+
+# Commands that read their own arguments: the module of that name has `main(arguments) -> int`.
+DELEGATED = {
+    "demo": "run the main job on a real model",
+    "package": "build the packages into dist/",
+}
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Runs one command and returns the exit status."""
+    try:
+        if arguments and arguments[0] in DELEGATED:
+            module = importlib.import_module(f"tools.dev.{arguments[0]}")
+            return int(module.main(arguments[1:]))
+        split = arguments.index("--") if "--" in arguments else len(arguments)
+        options = _parser().parse_args(arguments[:split])
+        options.rest = arguments[split + 1 :]
+        return int(options.run(options))
+    except DevError as error:
+        process.say(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="./dev", description="Builds, tests and runs ortbind, fetching what it needs."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in DELEGATED.items():
+        commands.add_parser(name, help=summary)
+
+    test = commands.add_parser("test", help="run what CI runs, or the named suites")
+    test.add_argument("names", nargs="*", metavar="NAME", help="a suite; `-- ARG...` goes to it")
+    test.add_argument("--on", choices=targets.ALL, help="run on this target alone")
+    test.add_argument("--list", action="store_true", help="list the suites")
+    test.set_defaults(run=_test)
+
+    build = commands.add_parser("build", help="build the core, the command and the Java modules")
+    build.add_argument("names", nargs="*", metavar="NAME", help="build just these CMake targets")
+    build.add_argument("--variant", choices=("release", "asan", "tsan"), default="release")
+    build.add_argument("--part", choices=cmake.PARTS, action="append", default=[])
+    build.set_defaults(run=_build)
+
+    execute = commands.add_parser("exec", help="run `-- COMMAND` against the current build")
+    execute.add_argument("--on", choices=targets.ALL, default="cpu")
+    execute.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="LANGUAGE",
+        help="set up just cli, java, python or raku; may be repeated",
+    )
+    execute.set_defaults(run=_exec)
+
+    headers = commands.add_parser("headers", help="print the folder of ONNX Runtime's headers")
+    headers.set_defaults(run=_headers)
+    return parser
+
+
+def _test(options: argparse.Namespace) -> int:
+    known = testing.known_suites()
+    if options.list:
+        for name, suite in known.items():
+            print(f"{name:14}{suite.summary}{'' if suite.default else ' (only when named)'}")
+        return 0
+    if options.rest and len(options.names) != 1:
+        raise DevError("name the one suite that the arguments after -- are for")
+    return testing.run(known, options.names, options.on, options.rest)
+
+
+def _build(options: argparse.Namespace) -> int:
+    print(cmake.build(*options.names, variant=options.variant, parts=options.part))
+    if not options.names and not options.part and options.variant == "release":
+        languages.extend(process.environment(), ["cli", "java"])
+    return 0
+
+
+def _exec(options: argparse.Namespace) -> int:
+    if not options.rest:
+        raise DevError("usage: ./dev exec [--on TARGET] -- COMMAND [ARGUMENT...]")
+    env = targets.prepare(options.on).environment()
+    languages.extend(env, options.only)
+    sys.stdout.flush()
+    # Python ignores this signal, and the command would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        os.execvpe(options.rest[0], options.rest, env)
+    except OSError as error:
+        raise DevError(f"cannot run {options.rest[0]}: {error.strerror}") from error
+
+
+def _headers(_: argparse.Namespace) -> int:
+    print(onnxruntime.headers())
+    return 0

@@ -1,0 +1,104 @@
+"""Configures and builds the native code, fetching only what the wanted parts need."""
+
+import functools
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from tools.dev import freshness, onnxruntime, process
+from tools.dev.fetch import conda, pip
+from tools.dev.paths import BUILD, DEPS, ROOT
+from tools.dev.process import DevError
+
+Settings = Mapping[str, str | Path]
+
+# No build type, so that assertions stay on; little debug information, to compile quickly.
+_CHECKED = {"CMAKE_BUILD_TYPE": "None", "CMAKE_C_FLAGS": "-O1 -g1", "CMAKE_CXX_FLAGS": "-O1 -g1"}
+
+# The folders of build/.
+VARIANTS: dict[str, Settings] = {
+    "release": {"CMAKE_BUILD_TYPE": "Release"},
+    "asan": {**_CHECKED, "ORTBIND_SANITIZE": "address,undefined"},
+    "tsan": {**_CHECKED, "ORTBIND_SANITIZE": "thread"},
+    "lint": {"CMAKE_BUILD_TYPE": "Debug"},
+}
+
+# The optional parts (ORTBIND_BUILD_<PART> in CMake), each with the conda pins that it needs.
+PARTS: dict[str, list[str]] = {
+    "tests": ["googletest"],
+    "cli": [],
+    "bench": ["benchmark"],
+}
+
+
+def tool(name: str) -> Path:
+    """The pinned cmake, ctest or ninja."""
+    return pip.environment("cmake") / name
+
+
+def build(*targets: str, variant: str = "release", parts: Iterable[str] = ()) -> Path:
+    """Builds some targets, or all, and returns the build folder, which has bin/ and lib/."""
+    with freshness.locked(BUILD / variant):
+        folder = configure(variant, parts)
+        _compile(folder, targets)
+    return folder
+
+
+def library(variant: str = "release") -> Path:
+    """Builds the core and returns its shared library."""
+    return build("ortbind", variant=variant) / f"lib/libortbind{onnxruntime.LIBRARY_SUFFIX}"
+
+
+def configure(variant: str, parts: Iterable[str]) -> Path:
+    """Generates a build folder with just these optional parts turned on."""
+    parts = sorted(parts)
+    prefixes = [conda.environment(name) for part in parts for name in PARTS[part]]
+    settings: Settings = {
+        **VARIANTS[variant],
+        **{f"ORTBIND_BUILD_{part.upper()}": "ON" if part in parts else "OFF" for part in PARTS},
+        "CMAKE_PREFIX_PATH": ";".join(map(str, prefixes)),
+        "ORTBIND_ONNXRUNTIME_INCLUDE_DIR": onnxruntime.headers(),
+        "ORTBIND_WARNINGS_AS_ERRORS": "ON" if process.in_ci() else "OFF",
+    }
+    _generate(ROOT, BUILD / variant, settings)
+    return BUILD / variant
+
+
+def build_project(source: Path, folder: Path, settings: Settings) -> None:
+    """Builds a CMake project other than the top-level one, with the same tools and cache."""
+    with freshness.locked(folder):
+        _generate(source, folder, settings)
+        _compile(folder, ())
+
+
+def _generate(source: Path, folder: Path, settings: Settings) -> None:
+    settings = {
+        "CMAKE_MAKE_PROGRAM": tool("ninja"),
+        "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+        "CMAKE_C_COMPILER_LAUNCHER": _ccache(),
+        "CMAKE_CXX_COMPILER_LAUNCHER": _ccache(),
+        **settings,
+    }
+    # Forgetting where packages were found makes a changed pin take effect.
+    command = [str(tool("cmake")), f"-S{source}", f"-B{folder}", "-GNinja", "-U*_DIR"]
+    command += [f"-D{name}={value}" for name, value in settings.items()]
+    freshness.refresh(folder / "configured", command, lambda: process.run(command, quiet=True))
+
+
+def _compile(folder: Path, targets: Iterable[str]) -> None:
+    command: process.Command = [tool("ninja"), f"-j{process.jobs()}", *targets]
+    if "no work to do" in process.transcript([*command, "-n"], cwd=folder).stdout:
+        return
+    process.say(f"building {', '.join(targets) or 'everything'} in {folder}")
+    process.run([*command, *([] if sys.stderr.isatty() else ["--quiet"])], cwd=folder)
+
+
+@functools.cache
+def _ccache() -> str:
+    """The compiler launcher. Paths are hashed relative to the checkout, so checkouts share hits."""
+    try:
+        program = conda.environment("ccache") / "bin/ccache"
+    except DevError as error:
+        process.say(f"building without ccache: {error}")
+        return ""
+    return f"{program};cache_dir={DEPS}/cache/ccache;base_dir={ROOT};hash_dir=false"

@@ -1,0 +1,1 @@
+"""Pinned downloads, a module per kind of package."""

@@ -1,0 +1,72 @@
+"""Builds and runs the GoogleTest programs that CMake registers with add_test."""
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.dev import cmake, process
+from tools.dev.paths import ROOT
+from tools.dev.process import DevError, Environment
+from tools.dev.suites import Counts, Request, junit_counts
+
+SANITIZER_OPTIONS = {
+    # The CUDA driver maps memory into the gap that ASan protects by default.
+    "ASAN_OPTIONS": "protect_shadow_gap=0:allocator_may_return_null=1",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+    "LSAN_OPTIONS": "print_suppressions=0",
+    "TSAN_OPTIONS": "halt_on_error=1",
+}
+
+
+def run(request: Request, variant: str) -> Counts:
+    """Runs each program once, whole, because loading a device costs more than most tests do.
+
+    An argument is a flag for GoogleTest, the name of a program to run alone, or a filter.
+    """
+    env = _with_sanitizer_options(request.target.environment(variant))
+    folder = cmake.configure(variant, ["tests"])
+    names = _programs(folder).keys()
+    chosen = [word for word in request.arguments if word in names]
+    flags = _flags([word for word in request.arguments if word not in names])
+    cmake.build(*chosen, variant=variant, parts=["tests"])
+
+    counts = Counts()
+    for name, command in _programs(folder).items():
+        if chosen and name not in chosen:
+            continue
+        if not command:
+            raise DevError(f"the program of the test {name} was not built")
+        print(f"-- {name}")
+        with tempfile.TemporaryDirectory() as scratch:
+            report = f"--gtest_output=xml:{scratch}/report.xml"
+            result = process.attempt([*command, report, *flags], env=env, cwd=folder)
+            found = junit_counts(Path(scratch).glob("*.xml"), result.returncode)
+        if result.returncode != 0:
+            print(f"{name} ended with status {result.returncode}")
+        counts += found
+    return counts
+
+
+def _programs(folder: Path) -> dict[str, list[str]]:
+    """The command of each test; empty until its program is built."""
+    result = process.transcript([cmake.tool("ctest"), "--show-only=json-v1"], cwd=folder)
+    process.check(result)
+    listing = json.loads(re.sub(r"(?s)\A.*?^\{", "{", result.stdout, count=1, flags=re.MULTILINE))
+    return {test["name"]: test.get("command", []) for test in listing["tests"]}
+
+
+def _flags(words: Sequence[str]) -> list[str]:
+    patterns = [word for word in words if not word.startswith("--")]
+    flags = ["--gtest_brief=1", *(word for word in words if word.startswith("--"))]
+    return [*flags, f"--gtest_filter={':'.join(patterns)}"] if patterns else flags
+
+
+def _with_sanitizer_options(env: Environment) -> Environment:
+    """Adds our options before the user's, and the suppressions in tests/sanitizers."""
+    for variable, options in SANITIZER_OPTIONS.items():
+        suppressions = ROOT / "tests/sanitizers" / f"{variable.removesuffix('_OPTIONS').lower()}.supp"
+        extra = [f"suppressions='{suppressions}'"] if suppressions.exists() else []
+        process.prepend(env, variable, options, *extra)
+    return env
