@@ -1,0 +1,1 @@
+"""Generates each language's raw declarations from ortbind.h."""
