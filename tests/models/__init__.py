@@ -43,7 +43,9 @@ def model(builder: Builder) -> Builder:
     return builder
 
 
-def tensor(name: str, element: int, shape: Sequence[int | str | None] | None) -> onnx.ValueInfoProto:
+def tensor(
+    name: str, element: int, shape: Sequence[int | str | None] | None
+) -> onnx.ValueInfoProto:
     """An input or output. A string is a symbolic dimension; no shape is an unknown rank."""
     return helper.make_tensor_value_info(name, element, shape)
 

@@ -7,7 +7,17 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from tools.dev import cmake, languages, onnxruntime, process, targets, testing
+from tools.dev import (
+    bench,
+    cmake,
+    languages,
+    lint,
+    onnxruntime,
+    planning,
+    process,
+    targets,
+    testing,
+)
 from tools.dev.process import DevError
 
 # Commands that read their own arguments: the module of that name has `main(arguments) -> int`.
@@ -54,6 +64,17 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("--part", choices=cmake.PARTS, action="append", default=[])
     build.set_defaults(run=_build)
 
+    formatting = commands.add_parser("format", help="apply every formatter")
+    formatting.add_argument("paths", nargs="*", metavar="PATH", help="just these files or folders")
+    formatting.set_defaults(run=_format)
+
+    measure = commands.add_parser("bench", help="measure ortbind against its peers")
+    measure.add_argument("names", nargs="*", metavar="NAME", help="a benchmark")
+    measure.add_argument("--on", choices=targets.ALL, help="run on this target alone")
+    measure.add_argument("--check", action="store_true", help="exit 1 if a goal is missed")
+    measure.add_argument("--list", action="store_true", help="list the benchmarks")
+    measure.set_defaults(run=_bench)
+
     execute = commands.add_parser("exec", help="run `-- COMMAND` against the current build")
     execute.add_argument("--on", choices=targets.ALL, default="cpu")
     execute.add_argument(
@@ -73,8 +94,7 @@ def _parser() -> argparse.ArgumentParser:
 def _test(options: argparse.Namespace) -> int:
     known = testing.known_suites()
     if options.list:
-        for name, suite in known.items():
-            print(f"{name:14}{suite.summary}{'' if suite.default else ' (only when named)'}")
+        planning.describe(known)
         return 0
     if options.rest and len(options.names) != 1:
         raise DevError("name the one suite that the arguments after -- are for")
@@ -86,6 +106,19 @@ def _build(options: argparse.Namespace) -> int:
     if not options.names and not options.part and options.variant == "release":
         languages.extend(process.environment(), ["cli", "java"])
     return 0
+
+
+def _format(options: argparse.Namespace) -> int:
+    lint.format_files(options.paths)
+    return 0
+
+
+def _bench(options: argparse.Namespace) -> int:
+    known = bench.known_benchmarks()
+    if options.list:
+        planning.describe(known)
+        return 0
+    return bench.run(known, options.names, options.on, check=options.check)
 
 
 def _exec(options: argparse.Namespace) -> int:

@@ -1,12 +1,12 @@
 """Builds and runs the GoogleTest programs that CMake registers with add_test."""
 
 import json
-import re
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.dev import cmake, process
+from tools.dev import cmake, process, targets
 from tools.dev.paths import ROOT
 from tools.dev.process import DevError, Environment
 from tools.dev.suites import Counts, Request, junit_counts
@@ -27,13 +27,13 @@ def run(request: Request, variant: str) -> Counts:
     """
     env = _with_sanitizer_options(request.target.environment(variant))
     folder = cmake.configure(variant, ["tests"])
-    names = _programs(folder).keys()
+    names = _programs(folder, request.target_name).keys()
     chosen = [word for word in request.arguments if word in names]
     flags = _flags([word for word in request.arguments if word not in names])
     cmake.build(*chosen, variant=variant, parts=["tests"])
 
     counts = Counts()
-    for name, command in _programs(folder).items():
+    for name, command in _programs(folder, request.target_name).items():
         if chosen and name not in chosen:
             continue
         if not command:
@@ -49,12 +49,18 @@ def run(request: Request, variant: str) -> Counts:
     return counts
 
 
-def _programs(folder: Path) -> dict[str, list[str]]:
-    """The command of each test; empty until its program is built."""
-    result = process.transcript([cmake.tool("ctest"), "--show-only=json-v1"], cwd=folder)
+def _programs(folder: Path, target: str) -> dict[str, list[str]]:
+    """The command of each test, empty until it is built. A label can tie a test to a target."""
+    ctest: process.Command = [cmake.tool("ctest"), "--test-dir", folder, "--show-only=json-v1"]
+    result = process.attempt(ctest, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     process.check(result)
-    listing = json.loads(re.sub(r"(?s)\A.*?^\{", "{", result.stdout, count=1, flags=re.MULTILINE))
-    return {test["name"]: test.get("command", []) for test in listing["tests"]}
+    programs = {}
+    for test in json.loads(result.stdout)["tests"]:
+        properties = {entry["name"]: entry["value"] for entry in test.get("properties", [])}
+        labels = [label for label in properties.get("LABELS", []) if label in targets.ALL]
+        if not labels or target in labels:
+            programs[test["name"]] = test.get("command", [])
+    return programs
 
 
 def _flags(words: Sequence[str]) -> list[str]:
@@ -66,7 +72,9 @@ def _flags(words: Sequence[str]) -> list[str]:
 def _with_sanitizer_options(env: Environment) -> Environment:
     """Adds our options before the user's, and the suppressions in tests/sanitizers."""
     for variable, options in SANITIZER_OPTIONS.items():
-        suppressions = ROOT / "tests/sanitizers" / f"{variable.removesuffix('_OPTIONS').lower()}.supp"
+        suppressions = (
+            ROOT / "tests/sanitizers" / f"{variable.removesuffix('_OPTIONS').lower()}.supp"
+        )
         extra = [f"suppressions='{suppressions}'"] if suppressions.exists() else []
         process.prepend(env, variable, options, *extra)
     return env

@@ -65,5 +65,5 @@ def _worker(action: str, subdir: str, packages: list[str], prefix: Path | None =
     }
     # Not an argument: a mirror's address may hold a token, and failed commands are printed.
     env = process.environment() | {"ORTBIND_CONDA_CHANNEL": channel()}
-    worker = [pip.python("rattler"), "-m", "tools.dev.fetch.conda_worker"]
+    worker: process.Command = [pip.python("rattler"), "-m", "tools.dev.fetch.conda_worker"]
     return process.output([*worker, json.dumps(request)], env=env)
