@@ -1,0 +1,22 @@
+// A custom-operator library with one operator, ortbind.test::Gate. It runs on the host and copies
+// a float tensor, but a test can make it block or fail.
+#ifndef ORTBIND_TESTS_CORE_LIBRARIES_OPERATORS_HPP
+#define ORTBIND_TESTS_CORE_LIBRARIES_OPERATORS_HPP
+
+namespace ortbind::test::gate_operator {
+
+/// The file of this library.
+const char* library();
+
+void set_closed(bool closed);
+
+/// Whether `runs` runs came to be blocked at the gate, within a minute.
+bool await_blocked(int runs);
+
+/// Makes the next run that passes the gate fail with kFailure.
+void fail_next();
+inline constexpr const char* kFailure = "the gate was told to fail";
+
+}  // namespace ortbind::test::gate_operator
+
+#endif  // ORTBIND_TESTS_CORE_LIBRARIES_OPERATORS_HPP
