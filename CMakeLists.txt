@@ -43,7 +43,6 @@ if(ORTBIND_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
   enable_testing()
   ortbind_add_folder(tests/core)
-  ortbind_add_folder(tests/cuda_sim/tests)
 endif()
 
 if(ORTBIND_BUILD_BENCH)

@@ -1,0 +1,58 @@
+#include "call.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "ledger.h"
+#include "settings.h"
+
+namespace cuda_sim {
+
+ThreadState& this_thread() {
+  thread_local ThreadState state;
+  return state;
+}
+
+std::mutex& big_lock() { return instance<std::mutex>(); }
+
+void violation(cudaError_t code, const std::string& what) {
+  ledger().add(Total::kViolations);
+  ledger().last_violation = what;
+  std::fprintf(stderr, "cuda-sim: %s\n", what.c_str());
+  throw Failure{code};
+}
+
+void fatal(const std::string& what) {
+  std::fprintf(stderr, "cuda-sim: %s\n", what.c_str());
+  std::abort();
+}
+
+void require_driver() {
+  constexpr int64_t kVersionsPerMajor = 1000;
+  if (settings().driver_version / kVersionsPerMajor <
+      settings().runtime_version / kVersionsPerMajor) {
+    throw Failure{cudaErrorInsufficientDriver};
+  }
+  if (settings().device_count == 0) {
+    throw Failure{cudaErrorNoDevice};
+  }
+}
+
+void require_device(int device) {
+  if (device < 0 || device >= settings().device_count) {
+    throw Failure{cudaErrorInvalidDevice};
+  }
+}
+
+void* new_handle_value() {
+  static uintptr_t next = 0x1000;  // Above cudaStreamLegacy and cudaStreamPerThread.
+  next += alignof(void*);
+  return reinterpret_cast<void*>(next);  // NOLINT(performance-no-int-to-ptr): never dereferenced
+}
+
+}  // namespace cuda_sim
+
+// What the generated stubs call.
+extern "C" [[noreturn]] void cuda_sim_unimplemented(const char* name) {
+  cuda_sim::fatal(std::string(name) + " was called, which the simulator does not implement");
+}

@@ -1,0 +1,69 @@
+// What every simulated call shares: one lock, the way it fails, and the calling thread's state.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+namespace cuda_sim {
+
+// Thrown to end a call with an error code.
+struct Failure {
+  cudaError_t code;
+};
+
+struct ThreadState {
+  int device = 0;
+  cudaError_t last_error = cudaSuccess;
+  cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
+};
+
+ThreadState& this_thread();
+
+// Guards all of the simulator's state. A call gives it up only while it waits for held work.
+std::mutex& big_lock();
+
+// The one instance of a part of the state. It is never destroyed, because ONNX Runtime still calls
+// CUDA from exit handlers.
+template <typename T>
+T& instance() {
+  static T* const object = new T();
+  return *object;
+}
+
+// Records and prints a misuse of CUDA, and fails the call.
+[[noreturn]] void violation(cudaError_t code, const std::string& what);
+
+// Ends the process for a mistake in a test, which no error code should hide.
+[[noreturn]] void fatal(const std::string& what);
+
+// Fails the call if the settings say that there is no usable driver or no GPU.
+void require_driver();
+
+void require_device(int device);
+
+// A value for an opaque handle. None is used twice, so a stale handle is always caught.
+void* new_handle_value();
+
+template <typename Handle>
+Handle new_handle() {
+  return static_cast<Handle>(new_handle_value());
+}
+
+// Runs the body of a CUDA call under the lock, and turns a Failure into the call's result.
+template <typename Body>
+cudaError_t call(const Body& body) {
+  const std::scoped_lock lock(big_lock());
+  try {
+    require_driver();
+    body();
+    return cudaSuccess;
+  } catch (const Failure& failure) {
+    this_thread().last_error = failure.code;
+    return failure.code;
+  }
+}
+
+}  // namespace cuda_sim
