@@ -2,11 +2,37 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
+#include <utility>
+#include <vector>
 
 #include "ledger.h"
 #include "settings.h"
 
 namespace cuda_sim {
+namespace {
+
+using Callbacks = std::vector<std::function<void()>>;
+
+// A plain pointer, because CUDA is still called after a thread's destructors have run.
+thread_local Callbacks* due_callbacks = nullptr;
+
+}  // namespace
+
+void defer_callback(std::function<void()> callback) {
+  if (due_callbacks == nullptr) {
+    due_callbacks = new Callbacks();
+  }
+  due_callbacks->push_back(std::move(callback));
+}
+
+void run_due_callbacks() {
+  if (const std::unique_ptr<Callbacks> due{std::exchange(due_callbacks, nullptr)}) {
+    for (const auto& callback : *due) {
+      callback();
+    }
+  }
+}
 
 ThreadState& this_thread() {
   thread_local ThreadState state;

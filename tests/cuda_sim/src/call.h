@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 
@@ -52,18 +53,25 @@ Handle new_handle() {
   return static_cast<Handle>(new_handle_value());
 }
 
+// A host function that its stream has reached is put off until this thread has let go of the lock,
+// since it may take the caller's own locks.
+void defer_callback(std::function<void()> callback);
+void run_due_callbacks();
+
 // Runs the body of a CUDA call under the lock, and turns a Failure into the call's result.
 template <typename Body>
 cudaError_t call(const Body& body) {
-  const std::scoped_lock lock(big_lock());
+  cudaError_t result = cudaSuccess;
   try {
+    const std::scoped_lock lock(big_lock());
     require_driver();
     body();
-    return cudaSuccess;
   } catch (const Failure& failure) {
-    this_thread().last_error = failure.code;
-    return failure.code;
+    result = failure.code;
+    this_thread().last_error = result;
   }
+  run_due_callbacks();
+  return result;
 }
 
 }  // namespace cuda_sim

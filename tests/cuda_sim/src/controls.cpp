@@ -89,9 +89,9 @@ void cuda_sim_reset_ledger() {
 }
 
 void cuda_sim_reset() {
+  cuda_sim_release();
+  cuda_sim_drain();
   const std::scoped_lock lock(big_lock());
-  scheduler().release();
-  scheduler().drain();
   scheduler().forget_errors();
   restore_settings();
   ledger().reset();
@@ -118,8 +118,11 @@ int64_t cuda_sim_await_blocked(int64_t threads, int64_t timeout_ms) {
 }
 
 void cuda_sim_drain() {
-  const std::scoped_lock lock(big_lock());
-  scheduler().drain();
+  {
+    const std::scoped_lock lock(big_lock());
+    scheduler().drain();
+  }
+  run_due_callbacks();
 }
 
 int64_t cuda_sim_stream_work(void* stream) {

@@ -113,6 +113,16 @@ TEST_F(Streams, PollingAnEventEndsUnlessTheWorkIsHeld) {
   EXPECT_EQ(*result, 7);
 }
 
+TEST_F(Streams, AHostFunctionRunsOnceItsStreamReachesIt) {
+  cudaStream_t stream = new_stream();
+  int calls = 0;
+  const cudaHostFn_t count = [](void* counter) { ++*static_cast<int*>(counter); };
+  EXPECT_OK(cudaLaunchHostFunc(stream, count, &calls));
+  EXPECT_EQ(calls, 0);
+  EXPECT_OK(cudaStreamSynchronize(stream));
+  EXPECT_EQ(calls, 1);
+}
+
 TEST_F(Streams, AnEventBelongsToOneGpu) {
   EXPECT_OK(cudaSetDevice(1));
   EXPECT_EQ(cudaEventRecord(event_, new_stream()), cudaErrorInvalidResourceHandle);

@@ -87,6 +87,14 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   });
 }
 
+// With it, the provider frees pinned scratch memory once a run's work is done.
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
+  return call([&] {
+    scheduler().issue(scheduler().stream(stream),
+                      {.count = [] {}, .perform = [=] { defer_callback([=] { fn(userData); }); }});
+  });
+}
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned int /*flags*/) {
   return call([&] {
     Event created;
