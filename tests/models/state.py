@@ -23,17 +23,21 @@ def add(g, left, right, **name):
 
 
 def append(g, past, new, **name):
-    """Concat along the last axis but one. The host makes the matrices that place the elements."""
-    # Flat, because a batched MatMul of an empty past leaves part of its result unwritten.
+    """Concat along the last axis but one, for up to 1024 elements in each row or head."""
     before, after = (g("Flatten", each, axis=-2) for each in (past, new))
-    old = g.extent(before, 1)
-    total = g("Add", old, g.extent(after, 1))
+    old, added = (g("Shape", each, start=1) for each in (before, after))
+    total = g("Add", old, added)
+    # The matrices that place the elements are made of strings, which only the host computes with.
+    labels = g.fixed([str(index) for index in range(1024)], object)
+    one, zero = (g.fixed(digit, object) for digit in "10")
 
     def placing(start, end):
-        sources = g("Unsqueeze", g("Range", start, end, 1), [1])
-        return g("Cast", g("Equal", sources, g("Range", 0, total, 1)), to=FLOAT)
+        sources = g("Unsqueeze", g("Slice", labels, start, end), [1])
+        same = g("Equal", sources, g("Slice", labels, [0], total))
+        return g("Cast", g("Where", same, one, zero), to=FLOAT)
 
-    joined = g("Gemm", after, placing(old, total), g("MatMul", before, placing(0, old)))
+    # Gemm, unlike MatMul, takes an empty past on every provider.
+    joined = g("Gemm", before, placing([0], old), g("MatMul", after, placing(old, total)))
     return g("Reshape", joined, g("Concat", g("Shape", new, end=-2), [-1, 2], axis=0), **name)
 
 
