@@ -9,6 +9,7 @@
 #include "address_space.h"
 #include "call.h"
 #include "handles.h"
+#include "kernels.h"
 #include "ledger.h"
 #include "scheduler.h"
 
@@ -90,7 +91,28 @@ cublasStatus_t issue(cublasHandle_t handle, Total total, std::function<void(int)
   });
 }
 
+cublasStatus_t issue_as_kernel(cublasHandle_t handle, const char* name) {
+  return blas_call([&] { issue_kernel(scheduler().stream(contexts().at(handle).stream), name); });
+}
+
 }  // namespace
+
+// Products of 16-bit floats are not computed. Only their first argument is declared here.
+extern "C" {
+cublasStatus_t half_gemm(cublasHandle_t handle) asm("cublasGemmEx");
+cublasStatus_t half_gemm_batched(cublasHandle_t handle) asm("cublasGemmBatchedEx");
+cublasStatus_t half_gemm_strided(cublasHandle_t handle) asm("cublasGemmStridedBatchedEx");
+}
+
+cublasStatus_t half_gemm(cublasHandle_t handle) { return issue_as_kernel(handle, "cublasGemmEx"); }
+
+cublasStatus_t half_gemm_batched(cublasHandle_t handle) {
+  return issue_as_kernel(handle, "cublasGemmBatchedEx");
+}
+
+cublasStatus_t half_gemm_strided(cublasHandle_t handle) {
+  return issue_as_kernel(handle, "cublasGemmStridedBatchedEx");
+}
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
   return blas_call([&] { *handle = contexts().add({.device = this_thread().device}); });

@@ -10,6 +10,7 @@
 
 #include "address_space.h"
 #include "call.h"
+#include "kernels.h"
 #include "ledger.h"
 #include "scheduler.h"
 #include "settings.h"
@@ -55,8 +56,14 @@ void launch(const void* kernel, void** arguments, cudaStream_t handle) {
   const std::string name = found == names.end() ? "an unregistered kernel" : found->second;
   if (name.starts_with(kFillFloats)) {
     scheduler().issue(stream, fill_floats(stream->device, arguments));
-    return;
+  } else {
+    issue_kernel(stream, name);
   }
+}
+
+}  // namespace
+
+void cuda_sim::issue_kernel(const std::shared_ptr<Stream>& stream, const std::string& name) {
   if (settings().ledger_only == 0) {
     violation(cudaErrorNotSupported,
               "cannot run " + name + "; set ledger_only if the test needs no values");
@@ -65,8 +72,6 @@ void launch(const void* kernel, void** arguments, cudaStream_t handle) {
                              .perform = [] {},
                              .is_compute = true});
 }
-
-}  // namespace
 
 cudaError_t cudaLaunchKernel(const void* func, dim3 /*gridDim*/, dim3 /*blockDim*/, void** args,
                              size_t /*sharedMem*/, cudaStream_t stream) {
