@@ -42,12 +42,13 @@ class Transformer(Wiring):
     def __init__(self, size, element=FLOAT, prefix=""):
         super().__init__(helper.tensor_dtype_to_np_dtype(element), prefix)
         self.size = size
+        self.element = element
 
     def embed(self, positions):
         size = self.size
         words = self("Gather", self.random("words", size.vocabulary, size.width), "input_ids")
         places = self("Gather", self.random("places", size.positions, size.width), positions)
-        return self("Tanh", self("Add", words, places))
+        return self.mix(words, places)
 
     def project(self, hidden, seed, columns=None, **name):
         width = self.size.width
@@ -69,12 +70,14 @@ class Transformer(Wiring):
     def attend(self, query, key, value, bias=None):
         scores = self("MatMul", self.heads(query), self("Transpose", key, perm=[0, 1, 3, 2]))
         scores = self("Mul", scores, self.fixed(1 / np.sqrt(self.size.head)))
-        weights = self("Softmax", self("Add", scores, bias) if bias else scores, axis=-1)
+        scores = self("Cast", self("Add", scores, bias) if bias else scores, to=FLOAT)
+        weights = self("Cast", self("Softmax", scores, axis=-1), to=self.element)
         joined = self("Transpose", self("MatMul", weights, value), perm=[0, 2, 1, 3])
         return self("Reshape", joined, [0, 0, self.size.width])
 
-    def mix(self, hidden, attended):
-        return self("Tanh", self("Add", hidden, attended))
+    def mix(self, hidden, other):
+        # Not Tanh: exponentials in float16 crash the software Vulkan driver.
+        return self("Clip", self("Add", hidden, other), self.fixed(-1.5), self.fixed(1.5))
 
 
 def cache_names(layer, part=""):
