@@ -26,7 +26,7 @@ VARIANTS: dict[str, Settings] = {
 # The optional parts (ORTBIND_BUILD_<PART> in CMake), each with the conda pins that it needs.
 PARTS: dict[str, list[str]] = {
     "tests": ["googletest"],
-    "cli": [],
+    "cli": ["cli-libraries"],
     "bench": ["benchmark"],
 }
 
