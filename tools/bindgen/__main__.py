@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import java, model, output
+from . import java, model, output, raku
 
 ROOT = Path(__file__).resolve().parents[2]
-EMITTERS: list[Callable[[model.Header], output.Files]] = [java.emit]
+EMITTERS: list[Callable[[model.Header], output.Files]] = [java.emit, raku.emit]
 
 
 def main() -> int:

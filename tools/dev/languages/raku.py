@@ -1,16 +1,59 @@
-"""`raku`, with the ONNXRuntime distribution on RAKULIB."""
+"""`raku` and `zef`, with the ONNXRuntime distribution on RAKULIB."""
 
+import shlex
 import shutil
+from pathlib import Path
 
 from tools.dev import process
+from tools.dev.fetch import debian, store
 from tools.dev.paths import ROOT
-from tools.dev.process import Environment
+from tools.dev.process import DevError, Environment
+
+DISTRIBUTION = ROOT / "raku"
+MISSING = "needs Rakudo 2022.12 or newer on PATH, with zef and Test::META (zef install Test::META)"
+
+# Debian's own launcher has /usr/bin/rakudo built in, and precompilation would start that.
+LAUNCHER = """#!/bin/sh
+usr={usr}
+export RAKUDO_HOME="$usr/lib/perl6" NQP_HOME="$usr/share/nqp"
+export LD_LIBRARY_PATH={libraries}"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"
+exec "$usr/bin/moar" --execname={itself} --libpath="$NQP_HOME/lib" --libpath="$RAKUDO_HOME/lib" \\
+  --libpath="$RAKUDO_HOME/runtime" "$RAKUDO_HOME/runtime/rakudo.moarvm" "$@"
+"""
+
+
+def programs() -> Path:
+    """The folder of `raku` and `zef`: the pinned ones on Debian 12, and elsewhere the user's."""
+    if debian.is_available("rakudo"):
+        return _launchers(debian.files("rakudo") / "usr")
+    if installed := shutil.which("raku"):
+        return Path(installed).parent
+    raise DevError(MISSING)
 
 
 def extend(env: Environment) -> None:
-    distribution = ROOT / "raku"
-    if not (distribution / "META6.json").exists():
-        return
-    if not shutil.which("raku"):
-        process.say("there is no raku on PATH; install Rakudo to use the Raku binding")
-    env["RAKULIB"] = ",".join(filter(None, [str(distribution), env.get("RAKULIB")]))
+    try:
+        process.prepend(env, "PATH", programs())
+    except DevError as error:
+        # `./dev exec` sets up every language, and must serve those who want none of Raku.
+        process.say(f"going on without raku: {error}")
+    env["RAKULIB"] = ",".join(filter(None, [str(DISTRIBUTION), env.get("RAKULIB")]))
+
+
+def _launchers(usr: Path) -> Path:
+    def fill(folder: Path) -> None:
+        libraries = [usr / "lib/moar", *usr.glob("lib/*-linux-gnu")]
+        raku = shlex.quote(str(folder / "raku"))
+        scripts = {
+            "raku": LAUNCHER.format(
+                usr=shlex.quote(str(usr)),
+                libraries=shlex.quote(":".join(map(str, libraries))),
+                itself=raku,
+            ),
+            "zef": f'#!/bin/sh\nexec {raku} {shlex.quote(str(usr / "bin/zef"))} "$@"\n',
+        }
+        for name, text in scripts.items():
+            (folder / name).write_text(text)
+            (folder / name).chmod(0o755)
+
+    return store.install("raku-launchers", [str(usr), LAUNCHER], fill)

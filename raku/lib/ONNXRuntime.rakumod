@@ -1,0 +1,228 @@
+use NativeCall;
+use ONNXRuntime::Binding :internal;
+use ONNXRuntime::Buffer;
+use ONNXRuntime::Containers :internal;
+use ONNXRuntime::Device;
+use ONNXRuntime::Internal::Call;
+use ONNXRuntime::Internal::Handle;
+use ONNXRuntime::Internal::Ports;
+use ONNXRuntime::Internal::Raw;
+use ONNXRuntime::Internal::Text;
+use ONNXRuntime::Memory;
+use ONNXRuntime::Pool;
+use ONNXRuntime::Port;
+use ONNXRuntime::Runtime;
+use ONNXRuntime::Tensor;
+use ONNXRuntime::Value :internal;
+use X::ONNXRuntime;
+
+=begin pod
+
+=head1 NAME
+
+ONNXRuntime - run ONNX models on the CPU or a GPU, keeping tensors where the model runs
+
+=head1 SYNOPSIS
+
+=begin code :lang<raku>
+use ONNXRuntime;
+
+my $onnx = ONNXRuntime.new(model-path => 'accent.onnx');    # also :device<cuda:0>
+my @scores = $onnx.run(@samples, (1, +@samples));           # one input: the first output, flat
+my %out = $onnx.run({ x => [[1, 2], [3, 4]], mask => [True, False] });
+say %out<y>.shape, %out<y>.list;
+=end code
+
+=head1 DESCRIPTION
+
+This needs ONNX Runtime 1.23 or newer, on the system's library path or named by the environment
+variable C<ORTBIND_ONNXRUNTIME>.
+
+Inputs may be numbers, strings, nested lists, ranges, shaped arrays, native arrays or C<Buf>s. They
+are converted to the model's types, and a value that does not fit is an error. Native arrays are
+the fast way in and out.
+
+C<use ONNXRuntime> loads all these classes, each documented in its own module:
+
+=item C<ONNXRuntime::Tensor>, and C<::Sequence>, C<::Map> and C<::Optional> in C<::Containers>
+=item C<ONNXRuntime::Binding>, for repeated runs, state and KV caches, and C<::Pool>
+=item C<ONNXRuntime::Memory> and C<::Buffer>
+=item C<ONNXRuntime::Port>, C<::Device> and C<::Runtime>
+=item C<X::ONNXRuntime>, the parent of all exceptions
+
+Call C<.close> on what you make. The collector frees and reports what you forget. The results of
+C<run> need not be closed.
+
+=end pod
+
+#| A session: a model that is loaded on a device. Any number of threads may run it at once.
+class ONNXRuntime is ONNXRuntime::Internal::Handle {
+    has ONNXRuntime::Internal::Ports $!ports is built;
+    has ONNXRuntime::Memory $!memory is built;
+
+    #| Loads a model from a file or from bytes. Other named arguments are session options.
+    method new(:$model-path, Blob :$model-bytes, *%options) {
+        unless $model-path.defined xor $model-bytes.defined {
+            refuse('give either :model-path or :model-bytes');
+        }
+        my int64 $session;
+        with-options %options, -> |options {
+            $model-path.defined
+                ?? ortbind_session_open(c-string($model-path.IO.absolute), |options, $session)
+                !! ortbind_session_open_bytes(address-of($model-bytes), $model-bytes.bytes,
+                    |options, $session)
+        }
+        UNDO ortbind_session_close($session) if $session;
+        my $ports = ONNXRuntime::Internal::Ports.new(:$session);
+        my $memory = collectable adopt(ONNXRuntime::Memory,
+            get-int(&ortbind_session_get_memory, $session), &ortbind_memory_close);
+        adopt(self.WHAT, $session, &ortbind_session_close, :$ports, :$memory)
+    }
+
+    method close(--> Nil) {
+        $!memory.close;
+        nextsame;
+    }
+
+    #| With data and perhaps a shape, feeds the only input and returns the first output, flat. With
+    #| a Hash of inputs, returns a Hash of values, which need not be closed.
+    method run(|arguments) {
+        my ($binding, &results) = self!prepare(True, |arguments);
+        LEAVE .close with $binding;
+        $binding.run;
+        results()
+    }
+
+    #| Like C<run>, with the result in a Promise. The inputs have been read when it returns.
+    method start(|arguments --> Promise) {
+        my ($binding, &results) = self!prepare(False, |arguments);
+        start {
+            LEAVE $binding.close;
+            $binding.run;
+            results()
+        }
+    }
+
+    #| A new binding. Named arguments are its options, such as C<:strict>.
+    method binding(*%options --> ONNXRuntime::Binding) {
+        my int64 $binding;
+        with-options %options, -> |options {
+            ortbind_binding_create(handle-of(self), |options, $binding)
+        }
+        adopt-binding($binding, $!ports)
+    }
+
+    method inputs(--> List) { self!open-ports.inputs }
+
+    method outputs(--> List) { self!open-ports.outputs }
+
+    #| The weights that may be overridden, by giving them as inputs.
+    method initializers(--> List) { self!open-ports.initializers }
+
+    #| The device that it runs on, which C<:device<auto>> chose if asked to.
+    method device(--> Str) { self!describe<device> }
+
+    #| Why C<:device<auto>> chose the device; else "".
+    method device-reason(--> Str) { self!describe<device_reason> }
+
+    #| The memory of its device. It belongs to the session, and is closed with it.
+    method memory(--> ONNXRuntime::Memory) { $!memory }
+
+    #| producer, graph-name, domain, description, graph-description, version, and custom: a Map.
+    method metadata(--> Map) {
+        my %all := self!describe;
+        my @custom = %all.map({ .key.substr('metadata.'.chars) => .value if .key ~~ /^'metadata.'/ });
+        Map.new: (
+            |<producer graph-name domain description graph-description>.map({
+                $_ => %all{.subst('-', '_')}
+            }),
+            version => %all<version>.Int,
+            custom => @custom.Map,
+        )
+    }
+
+    #| What C<bind-kv-cache> would find, as Pairs of output and input.
+    method state-pairs(--> List) { get-pairs(&ortbind_session_get_state_pairs, handle-of(self)) }
+
+    #| What the allocator of its device reports.
+    method statistics(--> Map) { get-statistics(&ortbind_session_get_statistics, handle-of(self)) }
+
+    #| Makes the next run give unused device memory back when it ends.
+    method shrink(--> Nil) {
+        check ortbind_session_shrink(handle-of(self));
+    }
+
+    #| Stops the profiling that C<:profile-prefix> started, and returns the file.
+    method end-profiling(--> IO::Path) {
+        get-strings(&ortbind_session_end_profiling, handle-of(self)).head.IO
+    }
+
+    #| The OrtSession*, valid while the session lives.
+    method native-pointer(--> Pointer) {
+        get-pointer(&ortbind_session_get_native, handle-of(self))
+    }
+
+    multi method gist(::?CLASS:D:) {
+        CATCH { when X::ONNXRuntime::Closed { return 'closed session' } }
+        join "\n", "session on {self.device}",
+            |self.inputs.map({ "  in  {.gist}" }), |self.outputs.map({ "  out {.gist}" })
+    }
+
+    method !describe(--> Map) { get-pairs(&ortbind_session_describe, handle-of(self)).Map }
+
+    method !open-ports() {
+        # Only for its error, should the session be closed.
+        sink self.native-pointer;
+        $!ports
+    }
+
+    # Each of these gives a binding that is ready for one run, and a block that reads its results.
+
+    method !prepare(Bool $borrow, |arguments) {
+        unless arguments.elems {
+            refuse('give data for the only input, or a Hash of inputs: run({ name => @data })');
+        }
+        arguments[0] ~~ Map:D | Pair:D
+            ?? self!prepare-named($borrow, |arguments)
+            !! self!prepare-single($borrow, |arguments)
+    }
+
+    method !prepare-single(Bool $borrow, Mu $data, $shape?, Str() :$output, Real :$timeout) {
+        refuse-unknown(%_);
+        unless $!ports.inputs == 1 {
+            refuse("the model has {+$!ports.inputs} inputs, so give them by name: "
+                ~ "run(\{ {$!ports.inputs.map({ "{.name} => ..." }).join(', ')} \})");
+        }
+        my $input = $!ports.inputs.head.name;
+        my $name = $output // $!ports.outputs.head.name;
+        my $binding = self!bind({ $input => $data }, { $input => $shape }, ($name,), 'cpu',
+            $timeout, $borrow);
+        $binding, { $binding.read($name) }
+    }
+
+    method !prepare-named(
+        Bool $borrow, %inputs, :%shapes, :$outputs, :$memory = 'cpu', Real :$timeout
+    ) {
+        refuse-unknown(%_);
+        for %shapes.keys.grep({ %inputs{$_}:!exists }) -> $name {
+            refuse("there is a shape for '$name', but no such input is given");
+        }
+        my @names = ($outputs // $!ports.outputs).list.map(~*);
+        my $binding = self!bind(%inputs, %shapes, @names, $memory, $timeout, $borrow);
+        $binding, -> { @names.map({ $_ => unowned($binding.output($_)) }).Hash }
+    }
+
+    method !bind(%inputs, %shapes, @outputs, $memory, Real $timeout, Bool $borrow) {
+        my $binding = self.binding;
+        UNDO .close with $binding;
+        for %inputs.kv -> $name, Mu $data {
+            consume $!ports.to-value($name, $data, shape => %shapes{$name}, :$borrow), {
+                check ortbind_binding_bind_input(handle-of($binding), $!ports.c-name($name),
+                    handle-of($_));
+            }
+        }
+        $binding.bind-output($_, $memory) for @outputs;
+        $binding.set-timeout($_) with $timeout;
+        $binding
+    }
+}

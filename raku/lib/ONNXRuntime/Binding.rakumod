@@ -1,0 +1,169 @@
+use NativeCall;
+use ONNXRuntime::Containers :internal;
+use ONNXRuntime::Internal::Call;
+use ONNXRuntime::Internal::Handle;
+use ONNXRuntime::Internal::Ports;
+use ONNXRuntime::Internal::Raw;
+use ONNXRuntime::Memory :internal;
+use ONNXRuntime::Tensor;
+use ONNXRuntime::Value :internal;
+
+#| The inputs, outputs and state of repeated runs, kept where the model runs. It comes from
+#| C<ONNXRuntime.binding>, serves one run at a time, and holds its own reference to what is bound.
+#| Methods that have no result return the binding.
+class ONNXRuntime::Binding is ONNXRuntime::Internal::Handle {
+    has ONNXRuntime::Internal::Ports $!ports is built;
+
+    #| Each run reads a value as it is when the run starts. Plain data is converted and copied now.
+    method bind-input(Str() $name, Mu $data, :$shape) {
+        refuse-unknown(%_);
+        consume $!ports.to-value($name, $data, :$shape), {
+            check ortbind_binding_bind_input(handle-of(self), $!ports.c-name($name), handle-of($_));
+        }
+        self
+    }
+
+    #| Each run writes into a tensor, or leaves a new result of any shape in a memory. Only bound
+    #| outputs are fetched; with none bound, all go to the session's device.
+    method bind-output(Str() $name, $target) {
+        my $output = \(handle-of(self), $!ports.c-name($name));
+        if $target ~~ ONNXRuntime::Value:D {
+            check ortbind_binding_bind_output(|$output, handle-of($target));
+        }
+        else {
+            with-memory $target, { check ortbind_binding_bind_output_memory(|$output, $_) };
+        }
+        self
+    }
+
+    method unbind-input(Str() $name) {
+        self!call(&ortbind_binding_unbind_input, $!ports.c-name($name))
+    }
+
+    method clear-inputs() { self!call(&ortbind_binding_clear_inputs) }
+
+    #| Also drops the last run's results.
+    method clear-outputs() { self!call(&ortbind_binding_clear_outputs) }
+
+    #| The bound outputs, in the order in which they were first bound.
+    method output-names(--> List) {
+        get-strings(&ortbind_binding_get_output_names, handle-of(self))
+    }
+
+    #| What is bound to an input, or a copy of state, for the caller to close.
+    method input(Str() $name --> ONNXRuntime::Value) {
+        adopt-value(get-int(&ortbind_binding_get_input, handle-of(self), $!ports.c-name($name)))
+    }
+
+    #| A result of the last run, which no later run changes, for the caller to close.
+    method output(Str() $name --> ONNXRuntime::Value) {
+        my int64 $value;
+        my int32 $kind;
+        check ortbind_binding_get_output(handle-of(self), $!ports.c-name($name), $value, $kind);
+        adopt-value($value)
+    }
+
+    #| A copy of a result, flat, as C<ONNXRuntime.run> gives it. There is nothing to close.
+    method read(Str() $name) {
+        consume self.output($name), &flat-data
+    }
+
+    #| Runs the model and returns when its results are ready.
+    method run() {
+        refuse-unknown(%_);
+        self!call(&ortbind_binding_run)
+    }
+
+    #| Starts a run. The binding is busy until the Promise is kept with it, or broken.
+    method start(--> Promise) {
+        refuse-unknown(%_);
+        self!call(&ortbind_binding_start);
+        start self!call(&ortbind_binding_wait)
+    }
+
+    #| Asks the run in progress to stop at its next operator. Any thread may.
+    method cancel() { self!call(&ortbind_binding_cancel) }
+
+    #| Later runs are stopped after so many seconds; 0 turns that off.
+    method set-timeout(Real:D $seconds) {
+        self!call(&ortbind_binding_set_timeout, microseconds($seconds))
+    }
+
+    #| The bytes that its runs and its state have copied, by direction.
+    method transfers(--> Map) { get-transfers(&ortbind_binding_get_counter, handle-of(self)) }
+
+    #| runs, graph-captures, graph-replays and runs-without-graph.
+    method statistics(--> Map) {
+        Map.new: (
+            runs => ORTBIND_COUNTER_RUNS,
+            graph-captures => ORTBIND_COUNTER_GRAPH_CAPTURES,
+            graph-replays => ORTBIND_COUNTER_GRAPH_REPLAYS,
+            runs-without-graph => ORTBIND_COUNTER_RUNS_WITHOUT_GRAPH,
+        ).map({ .key => get-int(&ortbind_binding_get_counter, handle-of(self), .value) })
+    }
+
+    #| The OrtIoBinding*, for reading, valid while the binding lives.
+    method native-pointer(--> Pointer) {
+        get-pointer(&ortbind_binding_get_native, handle-of(self))
+    }
+
+    #| Makes an output that input at the next run. It starts as zeros, or as a copy of C<$initial>.
+    method bind-state(Str() $output, Str() $input, Mu :$initial, *%options) {
+        my $value = $initial.DEFINITE ?? $!ports.to-value($input, $initial) !! Nil;
+        LEAVE .close with $value;
+        with-options %options, -> |options {
+            ortbind_binding_bind_state(handle-of(self), $!ports.c-name($output),
+                $!ports.c-name($input), $value.defined ?? handle-of($value) !! 0, |options)
+        }
+        self
+    }
+
+    #| Finds a decoder's cache and starts it empty. Masks and positions may then stay unbound.
+    method bind-kv-cache(Int:D $max-tokens, *%options) {
+        with-options %options, -> |options {
+            ortbind_binding_bind_kv_cache(handle-of(self), $max-tokens, |options)
+        }
+        self
+    }
+
+    #| For an empty cache: how many padding tokens each row of the prompt starts with.
+    method set-padding(+@counts) {
+        my @numbers := int64s(@counts, 'padding');
+        self!call(&ortbind_binding_set_padding, address-of(@numbers), +@numbers)
+    }
+
+    #| Tokens in the cache, or the extent of state that grows, or else runs since the last reset.
+    method state-length(--> Int) { get-int(&ortbind_binding_get_state_length, handle-of(self)) }
+
+    method reset-state() { self!call(&ortbind_binding_reset_state) }
+
+    #| Keeps the first C<$length> positions.
+    method truncate-state(Int:D $length) { self!call(&ortbind_binding_truncate_state, $length) }
+
+    #| Makes the batch of these old rows, which may repeat and change its size.
+    method reorder-state(+@rows) {
+        my @numbers := int64s(@rows, 'rows');
+        self!call(&ortbind_binding_reorder_state, address-of(@numbers), +@numbers)
+    }
+
+    #| Copies the state into another binding, which may be another session's, and returns that.
+    method fork-state(ONNXRuntime::Binding:D $target) {
+        self!call(&ortbind_binding_fork_state, handle-of($target));
+        $target
+    }
+
+    method !call(&function, |arguments) is hidden-from-backtrace {
+        check function(handle-of(self), |arguments);
+        self
+    }
+
+    method !ports() { $!ports }
+
+    sub ports-of(ONNXRuntime::Binding:D $binding) is export(:internal) {
+        $binding!ports
+    }
+}
+
+sub adopt-binding(Int $handle, $ports --> ONNXRuntime::Binding) is export(:internal) {
+    adopt(ONNXRuntime::Binding, $handle, &ortbind_binding_close, :$ports)
+}

@@ -1,0 +1,130 @@
+#| The conventions of the C ABI: errors, out parameters, options and arrays.
+unit module ONNXRuntime::Internal::Call;
+
+use NativeCall;
+use ONNXRuntime::Internal::Raw;
+use ONNXRuntime::Internal::Text;
+use X::ONNXRuntime;
+
+my constant INT64 is export = -2 ** 63 .. 2 ** 63 - 1;
+
+my constant %EXCEPTIONS = (
+    (ORTBIND_CODE_INVALID_ARGUMENT) => X::ONNXRuntime::InvalidArgument,
+    (ORTBIND_CODE_CLOSED) => X::ONNXRuntime::Closed,
+    (ORTBIND_CODE_BUSY) => X::ONNXRuntime::Busy,
+    (ORTBIND_CODE_UNKNOWN_NAME) => X::ONNXRuntime::UnknownName,
+    (ORTBIND_CODE_TYPE_MISMATCH) => X::ONNXRuntime::TypeMismatch,
+    (ORTBIND_CODE_SHAPE_MISMATCH) => X::ONNXRuntime::ShapeMismatch,
+    (ORTBIND_CODE_INVALID_STATE) => X::ONNXRuntime::InvalidState,
+    (ORTBIND_CODE_RUNTIME_UNAVAILABLE) => X::ONNXRuntime::RuntimeUnavailable,
+    (ORTBIND_CODE_DEVICE_UNAVAILABLE) => X::ONNXRuntime::DeviceUnavailable,
+    (ORTBIND_CODE_INVALID_MODEL) => X::ONNXRuntime::InvalidModel,
+    (ORTBIND_CODE_COPY_REFUSED) => X::ONNXRuntime::CopyRefused,
+    (ORTBIND_CODE_OUT_OF_MEMORY) => X::ONNXRuntime::OutOfMemory,
+    (ORTBIND_CODE_CANCELLED) => X::ONNXRuntime::Cancelled,
+    (ORTBIND_CODE_TIMED_OUT) => X::ONNXRuntime::TimedOut,
+    (ORTBIND_CODE_UNSUPPORTED) => X::ONNXRuntime::Unsupported,
+    (ORTBIND_CODE_FAILED) => X::ONNXRuntime::Failed,
+);
+
+#| Throws the error that a call returned, if it returned one.
+sub check(Pointer $error --> Nil) is export is hidden-from-backtrace {
+    return without $error;
+    my $code = ortbind_error_get_code($error);
+    my $message = text-at(ortbind_error_get_message($error));
+    ortbind_error_free($error);
+    (%EXCEPTIONS{$code}:exists ?? %EXCEPTIONS{$code} !! X::ONNXRuntime).new(:$message).throw;
+}
+
+sub refuse(Str $message, X::ONNXRuntime:U $class = X::ONNXRuntime::InvalidArgument)
+        is export is hidden-from-backtrace {
+    $class.new(:$message).throw;
+}
+
+#| Raku lets a method swallow named arguments, so that a misspelt one would go unnoticed.
+sub refuse-unknown(%named --> Nil) is export is hidden-from-backtrace {
+    refuse("unknown named argument {%named.keys.sort.map(':' ~ *).join(', ')}") if %named;
+}
+
+# Each of these calls a function whose last parameter is its result.
+
+sub get-int(&function, |arguments --> Int) is export is hidden-from-backtrace {
+    my int64 $result;
+    check function(|arguments, $result);
+    $result
+}
+
+sub get-pointer(&function, |arguments --> Pointer) is export is hidden-from-backtrace {
+    my Pointer $result .= new;
+    check function(|arguments, $result);
+    $result
+}
+
+sub get-strings(&function, |arguments --> List) is export is hidden-from-backtrace {
+    take-blobs(get-pointer(&function, |arguments)).map(&text-of).List
+}
+
+sub get-pairs(&function, |arguments --> List) is export is hidden-from-backtrace {
+    get-strings(&function, |arguments).pairup.List
+}
+
+#| Pairs of name and integer, with the names as Raku spells them.
+sub get-statistics(&function, |arguments --> Map) is export is hidden-from-backtrace {
+    get-pairs(&function, |arguments).map({ .key.subst('_', '-', :g) => .value.Int }).Map
+}
+
+#| The bytes copied in each direction, from a function that reads a counter.
+sub get-transfers(&function, |arguments --> Map) is export {
+    Map.new: (
+        host-to-device => ORTBIND_COUNTER_HOST_TO_DEVICE_BYTES,
+        device-to-host => ORTBIND_COUNTER_DEVICE_TO_HOST_BYTES,
+        device-to-device => ORTBIND_COUNTER_DEVICE_TO_DEVICE_BYTES,
+        host-to-host => ORTBIND_COUNTER_HOST_TO_HOST_BYTES,
+    ).map({ .key => get-int(&function, |arguments, .value) })
+}
+
+#| Valid while the array is reachable and does not grow. NULL for an empty one.
+sub address-of(Mu $array --> Pointer) is export {
+    $array.elems ?? nativecast(Pointer, $array<>) !! Pointer
+}
+
+#| A shape, or other counts, as C takes them.
+sub int64s($numbers, Str $what) is export {
+    refuse("$what must be a finite list") if $numbers.is-lazy;
+    my int64 @result;
+    for $numbers.list -> $number {
+        unless $number ~~ Int:D && $number ~~ INT64 {
+            refuse("$what must hold 64-bit integers, got {$number.raku}");
+        }
+        @result.push($number);
+    }
+    @result
+}
+
+#| Rounded up, so that a short time is not taken for none.
+sub microseconds(Real:D $seconds --> Int) is export {
+    refuse("a time-out must be 0 or more seconds, got $seconds") unless $seconds >= 0;
+    ($seconds * 1_000_000).ceiling min INT64.max
+}
+
+#| Gives a block named arguments as the core's options and their count, and checks its result.
+sub with-options(%named, &call --> Nil) is export is hidden-from-backtrace {
+    my @options = %named.sort(*.key).map({ slip options(.key.subst('-', '_', :g), .value) });
+    my @strings = @options.map({ slip c-string(.key), c-string(.value) });
+    my int64 @addresses = @strings.map({ +address-of($_) });
+    check call(address-of(@addresses), +@options);
+}
+
+multi options(Str, Any:U) { Empty }
+multi options(Str $key, Bool:D $value) { $key => $value.Str.lc }
+multi options(Str $key, Pointer:D $value) { $key => ~+$value }
+multi options(Str $key, IO::Path:D $value) { $key => $value.absolute }
+multi options(Str $key, List:D $values) { $values.map({ slip options($key, $_) }) }
+multi options(Str $key, Any:D $value) { $key => ~$value }
+
+multi options(Str $prefix, Associative:D $entries) {
+    # These go on to ONNX Runtime, where most switches take anything but "1" for off.
+    $entries.sort(*.key).map: -> (:$key, :$value) {
+        slip options("$prefix.$key", $value ~~ Bool:D ?? +$value !! $value)
+    }
+}
