@@ -57,6 +57,7 @@ int64_t cuda_sim_count(const char* name);
  *   fail_copy         0       n: the nth copy from now fails, once
  *   fail_wait         0       n: the nth stream, event or device wait from now fails, once,
  *                             after its work is done
+ *   keep_failing      0       1: the three above fail not once, but from the nth on
  */
 void cuda_sim_set(const char* name, int64_t value);
 

@@ -28,6 +28,7 @@ constexpr std::array kSettings{
     Setting{.name = "fail_allocation", .field = &Settings::fail_allocation},
     Setting{.name = "fail_copy", .field = &Settings::fail_copy},
     Setting{.name = "fail_wait", .field = &Settings::fail_wait},
+    Setting{.name = "keep_failing", .field = &Settings::keep_failing, .max = 1},
 };
 
 void assign(Settings& target, const Setting& setting, int64_t value) {
@@ -85,6 +86,7 @@ void inject_fault(int64_t& countdown, cudaError_t code) {
   }
   --countdown;
   if (countdown == 0) {
+    countdown = settings().keep_failing;
     ledger().add(Total::kInjectedFaults);
     throw Failure{code};
   }

@@ -20,6 +20,7 @@ struct Settings {
   int64_t fail_allocation = 0;
   int64_t fail_copy = 0;
   int64_t fail_wait = 0;
+  int64_t keep_failing = 0;
 };
 
 Settings& settings();

@@ -19,6 +19,16 @@ TEST_F(Controls, TheNthAllocationFailsOnce) {
   EXPECT_EQ(cuda_sim_count("injected_faults"), 1);
 }
 
+TEST_F(Controls, AFaultCanLastUntilItIsTurnedOff) {
+  cuda_sim_set("keep_failing", 1);
+  cuda_sim_set("fail_wait", 2);
+  EXPECT_OK(cudaDeviceSynchronize());
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorUnknown);
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorUnknown);
+  cuda_sim_set("fail_wait", 0);
+  EXPECT_OK(cudaDeviceSynchronize());
+}
+
 TEST_F(Controls, TheNthCopyFailsOnceAndMovesNothing) {
   int* address = device_int(0);
   cuda_sim_set("fail_copy", 2);
