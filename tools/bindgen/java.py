@@ -23,18 +23,22 @@ class Variant:
     critical: bool = False
     # Extra trailing segments, which C ignores. FFM keeps their arenas open during the call.
     holds: int = 0
+    # The same for an array of segments, which costs more.
+    holds_array: bool = False
 
 
 _PLAIN = [Variant()]
 _HOLDS_ONE = [Variant(holds=1)]
 _HOLDS_TWO = [Variant(holds=2)]
+_HOLDS_ALL = Variant("HoldingAll", holds_array=True)
 _HOST_COPY = [Variant(holds=1), Variant("Critical", critical=True, holds=1)]
 
 # Every function that reads or writes the elements of a tensor, which may be a wrapped segment,
-# needs holds here, unless its caller goes through Scopes.hold.
+# needs holds here.
 VARIANTS: dict[str, list[Variant]] = {
     "ortbind_strings_get_data": [Variant(critical=True)],
     "ortbind_strings_get_length": [Variant(critical=True)],
+    "ortbind_sequence_create": [Variant(), _HOLDS_ALL],
     "ortbind_map_create": _HOLDS_TWO,
     "ortbind_optional_create": _HOLDS_ONE,
     "ortbind_tensor_create": [Variant(), Variant("Critical", critical=True)],
@@ -46,12 +50,13 @@ VARIANTS: dict[str, list[Variant]] = {
     "ortbind_transfer_start": _HOLDS_TWO,
     "ortbind_binding_bind_input": _HOLDS_ONE,
     "ortbind_binding_bind_state": _HOLDS_ONE,
-    "ortbind_binding_run": [Variant(), Variant("Holding", holds=8)],
+    "ortbind_binding_run": [Variant(), Variant("Holding", holds=4), _HOLDS_ALL],
+    "ortbind_pool_create": [Variant(), _HOLDS_ALL],
 }
 
 # Object.wait is final, so no method can have its name.
 _RENAMED_VERBS = {"wait": "await"}
-_JAVA_TYPES = {"V": "void", "I": "int", "J": "long", "P": "MemorySegment"}
+_JAVA_TYPES = {"V": "void", "I": "int", "J": "long", "P": "MemorySegment", "A": "MemorySegment[]"}
 
 
 def emit(header: Header) -> Files:
@@ -101,6 +106,7 @@ def _method(function: Function, variant: Variant) -> list[str]:
     result = _letter(function.result, is_result=True)
     parameters = [(_letter(item.type), _camel(item.name)) for item in function.parameters]
     parameters += [("P", f"hold{index}") for index in range(variant.holds)]
+    parameters += [("A", "holds")] * variant.holds_array
     name = _camel(_RENAMED_VERBS.get(function.verb, function.verb)) + variant.suffix
     signature = f"({''.join(letter for letter, _ in parameters)}){result}"
     link = "linkCritical" if variant.critical else "link"

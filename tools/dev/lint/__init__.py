@@ -73,7 +73,25 @@ def _java_format(*flags: str) -> Action:
     return action
 
 
+def _bindgen(*flags: str) -> Action:
+    def action(_: Files) -> bool:
+        command = [pip.python("bindgen"), "-m", "tools.bindgen", *flags]
+        return process.attempt(command, cwd=ROOT).returncode == 0
+
+    return action
+
+
+def _error_prone(files: Files) -> bool:
+    modules = {file.relative_to(maven.JAVA).parts[0] for file in files}
+    projects = f"--projects={','.join(sorted(modules))}"
+    maven.run("--activate-profiles=lint", projects, "--also-make", "test-compile")
+    return True
+
+
 LINTERS = {
+    "bindgen": Linter(
+        r"include/ortbind/ortbind\.h|tools/bindgen/.*", _bindgen("--check"), _bindgen()
+    ),
     "layers": Linter(f"(src|cli)/{C_FAMILY}", layers.check),
     "clang-format": Linter(
         C_FAMILY, _tool("clang-format", "--dry-run", "--Werror"), _tool("clang-format", "-i")
@@ -91,5 +109,6 @@ LINTERS = {
     "java-format": Linter(
         r".*\.java", _java_format("--dry-run", "--set-exit-if-changed"), _java_format("--replace")
     ),
+    "error-prone": Linter(r"java/[^/]+/src/.*\.java", _error_prone),
     "clang-tidy": Linter(C_FAMILY, clang_tidy.check),
 }

@@ -1,0 +1,372 @@
+package dev.ortbind;
+
+import dev.ortbind.internal.Abi;
+import dev.ortbind.internal.Handle;
+import dev.ortbind.internal.OnnxRuntime;
+import dev.ortbind.internal.Options;
+import dev.ortbind.internal.RawSession;
+import dev.ortbind.internal.Scratch;
+import dev.ortbind.internal.Texts;
+import java.lang.foreign.MemorySegment;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model loaded on a device. It serves any number of threads, each with its own {@link
+ * OrtIoBinding}.
+ *
+ * {@snippet :
+ * try (var session = IoBindingSession.builder(Path.of("model.onnx")).device("auto").open();
+ *     var x = OrtDeviceTensor.of(new float[] {1, 2, 3}, 1, 3);
+ *     var result = session.runWithBinding(Map.of("x", x), List.of("y"))) {
+ *   float[] y = result.get("y").toFloatArray();
+ * }
+ * }
+ */
+public final class IoBindingSession implements AutoCloseable {
+  final Handle handle;
+  final PortNames names;
+  private final @Nullable Runnable checkOpen;
+  private final List<OrtPort> inputs;
+  private final List<OrtPort> outputs;
+  private final List<OrtPort> initializers;
+  private final Map<String, String> description;
+  private final OrtDeviceMemorySpec memorySpec;
+
+  private IoBindingSession(long number, @Nullable Runnable checkOpen) {
+    this.handle = new Handle(number, IoBindingSession.class, RawSession::close);
+    this.checkOpen = checkOpen;
+    try {
+      inputs = OrtPort.list(number, Abi.ROLE_INPUT);
+      outputs = OrtPort.list(number, Abi.ROLE_OUTPUT);
+      initializers = OrtPort.list(number, Abi.ROLE_INITIALIZER);
+      names = new PortNames(List.of(inputs, outputs, initializers));
+      description = Texts.pairs(handle.fetchTexts(RawSession::describe));
+      memorySpec = new OrtDeviceMemorySpec(handle.fetch(RawSession::getMemory));
+    } catch (RuntimeException failure) {
+      handle.close();
+      throw failure;
+    }
+    memorySpec.handle.lend();
+    memorySpec.handle.silence();
+  }
+
+  /** The settings of a session. It can open any number of them. */
+  public static final class Builder {
+    private final ModelSource source;
+    private final Options options = new Options();
+    private String device = "cpu";
+
+    private Builder(ModelSource source) {
+      this.source = source;
+    }
+
+    /**
+     * Chooses the {@linkplain OrtDevices device}, which is {@code cpu} by default. One that is not
+     * there is an error; only {@code auto} falls back.
+     */
+    public Builder device(String device) {
+      options.set("device", device);
+      this.device = device;
+      return this;
+    }
+
+    /** Replays runs as CUDA graphs, one for each set of shapes. Results are the same as without. */
+    public Builder graphCapture(boolean on) {
+      options.set("graph_capture", on);
+      return this;
+    }
+
+    /** Bounds the captured graphs, at 16 by default. Further shapes run without one. */
+    public Builder maxGraphs(int count) {
+      options.set("max_graphs", count);
+      return this;
+    }
+
+    /** Runs on the caller's {@code cudaStream_t}, which must outlive the session. */
+    public Builder stream(MemorySegment cudaStream) {
+      options.set("stream", cudaStream.address());
+      return this;
+    }
+
+    /** Bounds the arena of a CUDA session. */
+    public Builder memoryLimit(long bytes) {
+      options.set("memory_limit", bytes);
+      return this;
+    }
+
+    /** Sets the threads that work on one operator. By default there is one for each core. */
+    public Builder intraOpThreads(int count) {
+      options.set("intra_op_threads", count);
+      return this;
+    }
+
+    /** Sets the threads of {@link #parallelExecution}. */
+    public Builder interOpThreads(int count) {
+      options.set("inter_op_threads", count);
+      return this;
+    }
+
+    /** Uses the pools of {@link OrtNativeLibrary.Loader#sharedThreads}, and makes none. */
+    public Builder sharedThreads(boolean on) {
+      options.set("shared_threads", on);
+      return this;
+    }
+
+    /** Runs independent operators at the same time. */
+    public Builder parallelExecution(boolean on) {
+      options.set("parallel_execution", on);
+      return this;
+    }
+
+    /** Sets how far the graph is rewritten. */
+    public Builder optimization(OrtOptimization level) {
+      options.set("optimization", level);
+      return this;
+    }
+
+    /** Saves the rewritten model, which loads faster next time. */
+    public Builder optimizedModelPath(Path file) {
+      options.set("optimized_model_path", file);
+      return this;
+    }
+
+    /** Sets whether host memory that runs have used is kept for later ones. */
+    public Builder cpuArena(boolean on) {
+      options.set("cpu_arena", on);
+      return this;
+    }
+
+    /** Sets whether a run's memory is planned from earlier runs of the same shapes. */
+    public Builder memoryPattern(boolean on) {
+      options.set("memory_pattern", on);
+      return this;
+    }
+
+    /** Prefers kernels that give the same bits each time. */
+    public Builder deterministic(boolean on) {
+      options.set("deterministic", on);
+      return this;
+    }
+
+    /** Says where the external weights of a model from memory or from a jar are. */
+    public Builder externalDataDir(Path folder) {
+      options.set("external_data_dir", folder);
+      return this;
+    }
+
+    /** Adds a library of custom operators. */
+    public Builder customOpLibrary(Path library) {
+      options.add("custom_op_library", library);
+      return this;
+    }
+
+    /** Profiles runs into a file whose name starts so, until {@link #endProfiling}. */
+    public Builder profilePrefix(Path prefix) {
+      options.set("profile_prefix", prefix);
+      return this;
+    }
+
+    /** Sets how much ONNX Runtime logs about this session. */
+    public Builder logLevel(OrtLogLevel level) {
+      options.set("log_level", level);
+      return this;
+    }
+
+    /** Names this session in ONNX Runtime's log. */
+    public Builder logId(String id) {
+      options.set("log_id", id);
+      return this;
+    }
+
+    /** Fixes the free dimension of a name, which lets more be optimised. */
+    public Builder dimension(String name, long size) {
+      options.set("dimension", name, size);
+      return this;
+    }
+
+    /** Fixes the free dimensions of a denotation, such as {@code DATA_BATCH}. */
+    public Builder denotation(String denotation, long size) {
+      options.set("denotation", denotation, size);
+      return this;
+    }
+
+    /** Sets one of ONNX Runtime's session config entries. */
+    public Builder config(String key, String value) {
+      options.set("config", key, value);
+      return this;
+    }
+
+    /** Sets an option of the device's execution provider. */
+    public Builder providerOption(String key, String value) {
+      options.set("provider", key, value);
+      return this;
+    }
+
+    /** Loads the model. */
+    public IoBindingSession open() {
+      OnnxRuntime.loadFor(device);
+      return new IoBindingSession(source.open(options), null);
+    }
+  }
+
+  /** Starts a session on a model file. External weights are found beside it. */
+  public static Builder builder(Path model) {
+    return new Builder(ModelSource.of(model));
+  }
+
+  /** Starts a session on a model from the class path, as {@link Class#getResource} finds it. */
+  public static Builder builder(URL model) {
+    Objects.requireNonNull(model, "the model's URL is null: is it on the class path?");
+    return new Builder(ModelSource.of(model));
+  }
+
+  /** Starts a session on a model in memory, which is read by {@link Builder#open}. */
+  public static Builder builder(byte[] model) {
+    return builder(MemorySegment.ofArray(model));
+  }
+
+  /** Starts a session on a model in memory, which is read by {@link Builder#open}. */
+  public static Builder builder(MemorySegment model) {
+    return new Builder(ModelSource.of(model));
+  }
+
+  /**
+   * Uses an {@code OrtSession*} of the loaded ONNX Runtime that stays its owner's.
+   *
+   * @param checkOpen throws if the owner has released the session. It is run before each call on
+   *     this session, its bindings and its pools, but cannot protect a call in progress.
+   */
+  public static IoBindingSession borrowNative(MemorySegment ortSession, Runnable checkOpen) {
+    checkOpen.run();
+    return new IoBindingSession(wrap(ortSession, 0), checkOpen);
+  }
+
+  /**
+   * Takes over an {@code OrtSession*} of the loaded ONNX Runtime, and releases it after its last
+   * user. If it is refused, it stays the caller's.
+   */
+  public static IoBindingSession adoptNative(MemorySegment ortSession) {
+    return new IoBindingSession(wrap(ortSession, 1), null);
+  }
+
+  /** Returns the inputs that a run needs, in the model's order. */
+  public List<OrtPort> inputs() {
+    number();
+    return inputs;
+  }
+
+  /** Returns the outputs, in the model's order. */
+  public List<OrtPort> outputs() {
+    number();
+    return outputs;
+  }
+
+  /** Returns the weights that an input of their name may override. */
+  public List<OrtPort> overridableInitializers() {
+    number();
+    return initializers;
+  }
+
+  /** Returns the canonical name of the device, such as {@code cuda:0}; never {@code auto}. */
+  public String device() {
+    number();
+    return description.getOrDefault("device", "");
+  }
+
+  /** Returns why {@code auto} chose the device, or an empty string if it was named. */
+  public String deviceReason() {
+    number();
+    return description.getOrDefault("device_reason", "");
+  }
+
+  /** Returns what the model says about itself. */
+  public OrtModelMetadata metadata() {
+    number();
+    return OrtModelMetadata.of(description);
+  }
+
+  /** Lends the memory of the device until the session closes. Closing it does nothing. */
+  public OrtDeviceMemorySpec memorySpec() {
+    number();
+    return memorySpec;
+  }
+
+  /** Returns the state that {@link OrtIoBinding#bindKvCache} would find: inputs by their output. */
+  public Map<String, String> statePairs() {
+    checkOwner();
+    return Texts.pairs(handle.fetchTexts(RawSession::getStatePairs));
+  }
+
+  /**
+   * Runs the model once, leaving its results on the device. For a loop, an {@link OrtIoBinding}
+   * that is kept is faster.
+   *
+   * @param inputs by name; they stay the caller's to close
+   * @param outputNames what to fetch, or none for all
+   */
+  public OrtRunResult runWithBinding(
+      Map<String, ? extends OrtBindValue> inputs, List<String> outputNames) {
+    try (var binding = new OrtIoBinding(this)) {
+      inputs.forEach(binding::bindInput);
+      for (String name : outputNames) {
+        binding.bindOutput(name, memorySpec);
+      }
+      binding.run();
+      return new OrtRunResult(
+          binding,
+          outputNames.isEmpty() ? outputs.stream().map(OrtPort::name).toList() : outputNames);
+    }
+  }
+
+  /** Returns what the allocator of the device reports, such as {@code InUse}. */
+  public Map<String, Long> statistics() {
+    checkOwner();
+    return Texts.numbers(handle.fetchTexts(RawSession::getStatistics));
+  }
+
+  /** Has the next run give the unused part of the session's arena back when it ends. */
+  public void shrink() {
+    handle.check(RawSession.shrink(number()));
+  }
+
+  /** Stops what {@link Builder#profilePrefix} started, and returns the file that it wrote. */
+  public Path endProfiling() {
+    checkOwner();
+    return Path.of(handle.fetchTexts(RawSession::endProfiling).getFirst());
+  }
+
+  /** Returns the {@code OrtSession*}, valid while this is open. */
+  public MemorySegment nativePointer() {
+    checkOwner();
+    return handle.fetchPointer(RawSession::getNative);
+  }
+
+  /** Unloads the model once its bindings and pools are closed. Tensors outlive it. */
+  @Override
+  public void close() {
+    memorySpec.handle.release();
+    handle.close();
+  }
+
+  /** Throws if this is borrowed from an owner who has released it. */
+  void checkOwner() {
+    if (checkOpen != null) {
+      checkOpen.run();
+    }
+  }
+
+  private long number() {
+    checkOwner();
+    return handle.get();
+  }
+
+  private static long wrap(MemorySegment ortSession, int owned) {
+    OnnxRuntime.loadWithProviders();
+    return Scratch.fetch(out -> RawSession.wrapNative(ortSession, owned, out));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.ortbind;
+
+import dev.ortbind.internal.Scratch;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A model's names as C strings, encoded once for all its bindings. */
+final class PortNames {
+  private final Map<String, MemorySegment> encoded = new HashMap<>();
+
+  PortNames(List<List<OrtPort>> groups) {
+    Arena arena = Arena.ofAuto();
+    for (List<OrtPort> ports : groups) {
+      for (OrtPort port : ports) {
+        encoded.computeIfAbsent(port.name(), arena::allocateFrom);
+      }
+    }
+  }
+
+  /** A name that the model lacks goes to the core too, whose error lists the known ones. */
+  MemorySegment get(String name) {
+    MemorySegment known = encoded.get(name);
+    if (known != null) {
+      return known;
+    }
+    try (Scratch scratch = Scratch.take()) {
+      MemorySegment text = scratch.text(name);
+      return Arena.ofAuto().allocate(text.byteSize()).copyFrom(text);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.ortbind.internal;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/** The key/value options of a raw call. The core checks them. */
+public final class Options {
+  private final List<Map.Entry<String, String>> entries = new ArrayList<>();
+
+  /** Replaces the value of a key. */
+  public void set(String key, Object value) {
+    Objects.requireNonNull(value, key);
+    entries.removeIf(entry -> entry.getKey().equals(key));
+    add(key, value);
+  }
+
+  /** Replaces the value of a key of the form PREFIX.NAME. */
+  public void set(String prefix, String name, Object value) {
+    set(prefix + "." + Objects.requireNonNull(name, prefix), value);
+  }
+
+  /** For a key that may repeat. */
+  public void add(String key, Object value) {
+    String text =
+        value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
+    entries.add(Map.entry(key, text));
+  }
+
+  public Options copy() {
+    var copy = new Options();
+    copy.entries.addAll(entries);
+    return copy;
+  }
+
+  public long count() {
+    return entries.size();
+  }
+
+  public MemorySegment toNative(Scratch scratch) {
+    MemorySegment pointers = scratch.allocate(ADDRESS, 2L * entries.size());
+    long index = 0;
+    for (Map.Entry<String, String> entry : entries) {
+      pointers.setAtIndex(ADDRESS, index++, scratch.text(entry.getKey()));
+      pointers.setAtIndex(ADDRESS, index++, scratch.text(entry.getValue()));
+    }
+    return pointers;
+  }
+
+  boolean has(String key) {
+    return entries.stream().anyMatch(entry -> entry.getKey().equals(key));
+  }
+}

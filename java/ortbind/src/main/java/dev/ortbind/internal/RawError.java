@@ -1,0 +1,42 @@
+// Generated from include/ortbind/ortbind.h by tools/bindgen. Do not edit.
+package dev.ortbind.internal;
+
+import java.lang.invoke.MethodHandle;
+
+/** The functions {@code ortbind_error_*}, each linked at its first call. */
+public final class RawError {
+  private RawError() {}
+
+  public static int getCode(long error) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_error_get_code", "(J)I");
+    }
+    try {
+      return (int) Link.HANDLE.invokeExact(error);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static long getMessage(long error) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_error_get_message", "(J)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(error);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static void free(long error) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_error_free", "(J)V");
+    }
+    try {
+      Link.HANDLE.invokeExact(error);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+}

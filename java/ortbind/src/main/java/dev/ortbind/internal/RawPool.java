@@ -1,0 +1,55 @@
+// Generated from include/ortbind/ortbind.h by tools/bindgen. Do not edit.
+package dev.ortbind.internal;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** The functions {@code ortbind_pool_*}, each linked at its first call. */
+public final class RawPool {
+  private RawPool() {}
+
+  public static long create(long prototype, long size, MemorySegment pool) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_pool_create", "(JJP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(prototype, size, pool);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static long createHoldingAll(
+      long prototype, long size, MemorySegment pool, MemorySegment[] holds) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_pool_create", "(JJPA)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(prototype, size, pool, holds);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static long close(long pool) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_pool_close", "(J)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(pool);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static long take(long pool, long microseconds, MemorySegment binding) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_pool_take", "(JJP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(pool, microseconds, binding);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.ortbind.internal;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Native memory for the arguments of one call.
+ *
+ * <p>Blocks come from a fixed table, so taking one allocates nothing, and a million virtual threads
+ * cost no more than one, which a thread-local would not give.
+ */
+public final class Scratch implements SegmentAllocator, AutoCloseable {
+  private static final int OUTS = 6;
+  private static final long SHAPE_BYTES = Abi.MAX_RANK * 8L;
+  private static final long BLOCK_BYTES = 4096;
+  private static final long FIXED_BYTES = SHAPE_BYTES + OUTS * 8L;
+  private static final int PROBES = 4;
+  private static final @Nullable Scratch[] TABLE = new Scratch[256];
+  private static final VarHandle TAKEN;
+
+  static {
+    try {
+      TAKEN = MethodHandles.lookup().findVarHandle(Scratch.class, "taken", boolean.class);
+    } catch (ReflectiveOperationException impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+
+  private final MemorySegment block;
+  private final MemorySegment shape;
+  private final MemorySegment[] outs = new MemorySegment[OUTS];
+  private long used;
+  private @Nullable Arena overflow;
+
+  @SuppressWarnings("unused") // through TAKEN
+  private boolean taken;
+
+  private Scratch(Arena arena) {
+    block = arena.allocate(BLOCK_BYTES, 64);
+    shape = block.asSlice(0, SHAPE_BYTES);
+    for (int i = 0; i < OUTS; i++) {
+      outs[i] = block.asSlice(SHAPE_BYTES + i * 8L, 8);
+    }
+  }
+
+  public static Scratch take() {
+    int first = (int) Thread.currentThread().threadId() * PROBES;
+    for (int i = 0; i < PROBES; i++) {
+      int index = (first + i) & (TABLE.length - 1);
+      Scratch scratch = TABLE[index];
+      if (scratch == null) {
+        // Two threads may both get here; the loser's block is collected after its one use.
+        scratch = new Scratch(Arena.ofAuto());
+        TABLE[index] = scratch;
+      }
+      if (TAKEN.compareAndSet(scratch, false, true)) {
+        return scratch;
+      }
+    }
+    Arena arena = Arena.ofConfined();
+    var scratch = new Scratch(arena);
+    scratch.overflow = arena;
+    return scratch;
+  }
+
+  /** Makes a raw call that has one out parameter of 64 bits, and returns that. */
+  public static long fetch(ToLongFunction<MemorySegment> call) {
+    try (Scratch scratch = take()) {
+      return scratch.result(call.applyAsLong(scratch.out(0)));
+    }
+  }
+
+  /** One of six out parameters of up to 64 bits. */
+  public MemorySegment out(int index) {
+    return outs[index];
+  }
+
+  public long getLong(int index) {
+    return block.get(JAVA_LONG, SHAPE_BYTES + index * 8L);
+  }
+
+  public int getInt(int index) {
+    return block.get(JAVA_INT, SHAPE_BYTES + index * 8L);
+  }
+
+  /** Checks the result of a raw call and returns its out parameter 0. */
+  public long result(long error) {
+    Errors.check(error);
+    return getLong(0);
+  }
+
+  /** Room for a shape that the core writes. */
+  public MemorySegment shape() {
+    return shape;
+  }
+
+  /** A shape, or another list of numbers. There is room for one. */
+  public MemorySegment shape(long[] numbers) {
+    if (numbers.length > Abi.MAX_RANK) {
+      return allocateFrom(JAVA_LONG, numbers);
+    }
+    for (int i = 0; i < numbers.length; i++) {
+      block.setAtIndex(JAVA_LONG, i, numbers[i]);
+    }
+    return shape;
+  }
+
+  public long[] getShape(int rank) {
+    long[] numbers = new long[rank];
+    for (int i = 0; i < rank; i++) {
+      numbers[i] = block.getAtIndex(JAVA_LONG, i);
+    }
+    return numbers;
+  }
+
+  /** A C string. */
+  public MemorySegment text(String text) {
+    if (text.indexOf(0) >= 0) {
+      throw Errors.invalid("a name or option cannot contain NUL: " + text.replace("\0", "\\0"));
+    }
+    return allocateFrom(Texts.requireUnicode(text));
+  }
+
+  /** Not zeroed. */
+  @Override
+  public MemorySegment allocate(long bytes, long alignment) {
+    long start = (FIXED_BYTES + used + alignment - 1) & -alignment;
+    if (bytes <= BLOCK_BYTES - start) {
+      used = start + bytes - FIXED_BYTES;
+      return block.asSlice(start, bytes);
+    }
+    if (overflow == null) {
+      overflow = Arena.ofConfined();
+    }
+    return overflow.allocate(bytes, alignment);
+  }
+
+  @Override
+  public void close() {
+    used = 0;
+    if (overflow != null) {
+      overflow.close();
+      overflow = null;
+    }
+    TAKEN.setRelease(this, false);
+  }
+}
