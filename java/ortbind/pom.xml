@@ -12,4 +12,33 @@
 
   <name>ortbind</name>
   <description>Safe, zero-copy ONNX Runtime inference for Java, on the FFM API</description>
+
+  <properties>
+    <!-- True where this module is only built for the tests of another. -->
+    <ortbind.skipTests>${skipTests}</ortbind.skipTests>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <skip>${ortbind.skipTests}</skip>
+              <!-- The tests use java.logging and java.management, which the module does not read. -->
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <skipTests>${ortbind.skipTests}</skipTests>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -40,6 +40,13 @@ def run(*arguments: str | Path, env: Environment | None = None, cwd: Path = JAVA
     process.check(attempt("--quiet", *arguments, env=env, cwd=cwd))
 
 
+def problems(output: str) -> str:
+    """Maven's output without its progress. `--quiet` would drop the compiler's warnings too."""
+    noise = re.compile(r"\[INFO\]|WARNING: .*(Unsafe|maintainers)")
+    lines = re.sub(r"\x1b\[0m", "", output).splitlines()
+    return "\n".join(line for line in lines if line.strip() and not noise.match(line))
+
+
 def artifact(name: str) -> Path:
     """The file of an artifact that pins.toml lists by name, without its dependencies."""
     coordinates = pins.pin("maven", name)

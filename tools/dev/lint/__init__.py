@@ -1,6 +1,7 @@
 """Every linter and formatter, and the files that each one reads."""
 
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,7 +76,7 @@ def _java_format(*flags: str) -> Action:
 
 def _bindgen(*flags: str) -> Action:
     def action(_: Files) -> bool:
-        command = [pip.python("bindgen"), "-m", "tools.bindgen", *flags]
+        command: process.Command = [pip.python("bindgen"), "-m", "tools.bindgen", *flags]
         return process.attempt(command, cwd=ROOT).returncode == 0
 
     return action
@@ -84,8 +85,15 @@ def _bindgen(*flags: str) -> Action:
 def _error_prone(files: Files) -> bool:
     modules = {file.relative_to(maven.JAVA).parts[0] for file in files}
     projects = f"--projects={','.join(sorted(modules))}"
-    maven.run("--activate-profiles=lint", projects, "--also-make", "test-compile")
-    return True
+    result = maven.attempt("--activate-profiles=lint", projects, "--also-make", "test-compile")
+    # With -Werror, javac would stop at the first file that has a warning.
+    if result.returncode == 0 and not re.search(r"\[WARNING\] .*\.java", result.stdout):
+        return True
+    print(maven.problems(result.stdout))
+    for module in maven.modules():
+        # Classes that are up to date would not be checked again.
+        shutil.rmtree(maven.JAVA / module / "target/lint", ignore_errors=True)
+    return False
 
 
 LINTERS = {

@@ -30,7 +30,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
     try {
       TAKEN = MethodHandles.lookup().findVarHandle(Scratch.class, "taken", boolean.class);
     } catch (ReflectiveOperationException impossible) {
-      throw new AssertionError(impossible);
+      throw new LinkageError(impossible.getMessage(), impossible);
     }
   }
 

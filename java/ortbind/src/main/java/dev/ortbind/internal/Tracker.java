@@ -15,7 +15,7 @@ final class Tracker extends PhantomReference<Handle> {
       CLOSER =
           MethodHandles.lookup().findVarHandle(Tracker.class, "closer", LongUnaryOperator.class);
     } catch (ReflectiveOperationException impossible) {
-      throw new AssertionError(impossible);
+      throw new LinkageError(impossible.getMessage(), impossible);
     }
   }
 
