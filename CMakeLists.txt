@@ -5,9 +5,9 @@ project(
   DESCRIPTION "Safe, zero-copy ONNX Runtime inference"
   LANGUAGES C CXX)
 
-option(ORTBIND_BUILD_TESTS "Build the tests; needs GoogleTest" ${PROJECT_IS_TOP_LEVEL})
+option(ORTBIND_BUILD_TESTS "Build the tests; needs GoogleTest" OFF)
 option(ORTBIND_BUILD_CLI "Build the ortbind command" ${PROJECT_IS_TOP_LEVEL})
-option(ORTBIND_BUILD_BENCH "Build the benchmarks; needs Google Benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(ORTBIND_BUILD_BENCH "Build the benchmarks; needs Google Benchmark" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

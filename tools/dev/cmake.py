@@ -75,8 +75,8 @@ def _generate(source: Path, folder: Path, settings: Settings) -> None:
     settings = {
         "CMAKE_MAKE_PROGRAM": tool("ninja"),
         "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
-        "CMAKE_C_COMPILER_LAUNCHER": _ccache(),
-        "CMAKE_CXX_COMPILER_LAUNCHER": _ccache(),
+        "CMAKE_C_COMPILER_LAUNCHER": ccache(),
+        "CMAKE_CXX_COMPILER_LAUNCHER": ccache(),
         **settings,
     }
     # Forgetting where packages were found makes a changed pin take effect.
@@ -94,7 +94,7 @@ def _compile(folder: Path, targets: Iterable[str]) -> None:
 
 
 @functools.cache
-def _ccache() -> str:
+def ccache() -> str:
     """The compiler launcher. Paths are hashed relative to the checkout, so checkouts share hits."""
     try:
         program = conda.environment("ccache") / "bin/ccache"
