@@ -1,6 +1,7 @@
 import pytest
 
 from tools.dev import bench, targets
+from tools.dev.benchmarks import EFFORT
 from tools.dev.fetch import pins, store
 from tools.dev.process import DevError
 
@@ -11,7 +12,9 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.delenv("CI", raising=False)
     monkeypatch.setattr(store, "DEPS", tmp_path / "deps")
     monkeypatch.setattr(pins, "LOCKS", tmp_path)
-    monkeypatch.setattr(bench, "RESULTS", tmp_path / "results.json")
+    monkeypatch.setattr(bench, "RESULTS", tmp_path / "results")
+    monkeypatch.setattr(bench, "DOCS", tmp_path / "docs")
+    monkeypatch.setattr(EFFORT, "quick", False)
 
 
 @pytest.fixture

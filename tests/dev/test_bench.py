@@ -1,9 +1,12 @@
-import json
+import math
+from xml.etree import ElementTree
 
 import pytest
 
 from tools.dev import bench
 from tools.dev.benchmarks import Benchmark, Row, interleave
+from tools.dev.benchmarks._race import require_equal
+from tools.dev.process import DevError
 
 pytestmark = pytest.mark.usefixtures("without_webgpu")
 
@@ -18,21 +21,30 @@ def test_the_score_is_the_median_ratio_of_the_rounds():
 
 
 @pytest.mark.parametrize(
-    ("goal", "met"),
+    ("goal", "verdict"),
     [
-        ({"at_most": 0.5}, True),
-        ({"at_most": 0.49}, False),
-        ({"speedup": True, "at_least": 2}, True),
-        ({"speedup": True, "at_least": 2.01}, False),
-        ({}, None),
+        ({"at_most": 0.5}, "met"),
+        ({"at_most": 0.49}, "missed"),
+        ({"speedup": True, "at_least": 2}, "met"),
+        ({"speedup": True, "at_least": 2.01}, "missed"),
+        ({}, ""),
     ],
 )
-def test_a_goal_is_met_up_to_its_bound(goal, met):
-    assert Row("work", "ns", [10], "peer", [20], **goal).met is met
+def test_a_goal_is_met_up_to_its_bound(goal, verdict):
+    assert Row("work", "ns", [10], "peer", [20], **goal).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("theirs", "verdict"),
+    [([101, 102, 103], "met"), ([97, 99, 103], "tie"), ([97, 98, 99], "missed")],
+)
+def test_only_quartiles_on_both_sides_of_the_bound_are_a_tie(theirs, verdict):
+    row = Row("work", "ns", [100] * 3, "peer", theirs, speedup=True, at_least=1, may_tie=True)
+    assert row.verdict == verdict
 
 
 def test_a_goal_of_zero_is_a_goal():
-    assert Row("heap", "bytes", [16], at_most=0).met is False
+    assert Row("heap", "bytes", [16], at_most=0).verdict == "missed"
 
 
 def test_samples_that_do_not_pair_up_are_refused():
@@ -40,13 +52,11 @@ def test_samples_that_do_not_pair_up_are_refused():
         Row("work", "ns", [1, 2], "peer", [1])
 
 
-def test_a_miss_fails_only_a_check_and_is_recorded(capsys):
+def test_a_miss_fails_only_a_check(capsys):
     missed = Row("work", "ns", [30], "floor", [20], at_most=1.1)
     assert run(missed, check=False) == 0
     assert run(missed, check=True) == 1
-    assert "1.5 times floor; goal: at most 1.1" in capsys.readouterr().out
-    [record] = json.loads(bench.RESULTS.read_text())["rows"]
-    assert (record["score"]["median"], record["met"], record["target"]) == (1.5, False, "cpu")
+    assert "1.50 times floor: 30 ns against 20 ns; goal: at most 1.1" in capsys.readouterr().out
 
 
 def test_a_check_passes_only_on_what_was_measured():
@@ -60,3 +70,53 @@ def test_the_sides_take_turns_going_first():
     clock = iter(range(6))
     sides = {"a": lambda: next(clock), "b": lambda: next(clock)}
     assert interleave(3, sides) == {"a": [0, 3, 4], "b": [1, 2, 5]}
+
+
+@pytest.mark.parametrize(
+    ("results", "complaint"),
+    [
+        ({"a": [1, 2], "b": [1, 2.01]}, "b and a disagree: value 1"),
+        ({"a": [1, 2], "b": [1, math.nan]}, "disagree"),
+        ({"a": [1, 2], "b": [1]}, "b gave 1 values"),
+        ({"a": [0, 0], "b": [0, 0]}, "computed nothing"),
+    ],
+)
+def test_sides_that_do_not_agree_are_not_compared(results, complaint):
+    with pytest.raises(DevError, match=complaint):
+        require_equal(results)
+
+
+@pytest.fixture
+def page():
+    bench.DOCS.mkdir()
+    file = bench.DOCS / "performance.md"
+    file.write_text("before\n<!-- results: generated -->\nstale\n<!-- end of results -->\nafter\n")
+    return file
+
+
+def two_benchmarks():
+    fast = Row("x", "ns", [1500], "a peer", [4500], speedup=True, at_least=2, headline="a < b")
+    small = Row("y", "bytes", [16], at_most=0)
+    return {"fast": Benchmark("", lambda _: [fast]), "small": Benchmark("", lambda _: [small])}
+
+
+def test_the_manual_gets_the_latest_run_of_each_benchmark(page):
+    known = two_benchmarks()
+    for name in known:
+        bench.run(known, [name], None, check=False)
+    bench.publish(known)
+    lines = page.read_text("utf-8").splitlines()
+    assert (lines[0], lines[-1], "stale" in lines) == ("before", "after", False)
+    assert "| `fast`: x | a peer | 1.50 µs | 4.50 µs | 3 times as fast | at least 2: met |" in lines
+    assert "| `small`: y |  | 16 bytes |  |  | at most 0: **missed** |" in lines
+    words = list(ElementTree.parse(bench.DOCS / "performance.svg").getroot().itertext())
+    assert {"a < b", "3.00"} <= set(words)
+
+
+def test_neither_a_partial_run_nor_a_quick_one_reaches_the_manual(page):
+    known = two_benchmarks()
+    bench.run(known, ["fast"], None, check=False)
+    bench.run(known, ["small"], None, check=False, quick=True)
+    with pytest.raises(DevError, match="no results for small on cpu"):
+        bench.publish(known)
+    assert "stale" in page.read_text()

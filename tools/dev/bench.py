@@ -5,16 +5,20 @@ import json
 import os
 import platform
 import re
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from tools.dev import discovery, planning, process, targets
-from tools.dev.benchmarks import Benchmark, Row, Spread
-from tools.dev.paths import BUILD
+from tools.dev.benchmarks import EFFORT, Benchmark, Row, _chart, _report
+from tools.dev.benchmarks._report import Results
+from tools.dev.paths import BUILD, ROOT
 from tools.dev.process import DevError
 
-RESULTS = BUILD / "bench/results.json"
+# The samples of the latest run of each benchmark on each target.
+RESULTS = BUILD / "bench/results"
+DOCS = ROOT / "docs"
+TABLES = re.compile(r"(?s)(<!-- results: .*? -->\n).*(<!-- end of results -->)")
 
 
 def known_benchmarks() -> dict[str, Benchmark]:
@@ -24,69 +28,82 @@ def known_benchmarks() -> dict[str, Benchmark]:
 
 
 def run(
-    known: Mapping[str, Benchmark], names: Sequence[str], on: str | None, *, check: bool
+    known: Mapping[str, Benchmark],
+    names: Sequence[str],
+    on: str | None,
+    *,
+    check: bool,
+    quick: bool = False,
 ) -> int:
     """Returns 1 if a benchmark could not run or, with `check`, if a goal was missed."""
-    steps = planning.plan("benchmark", known, names, on)
+    EFFORT.quick = quick
     may_skip = on is None and not check and not process.in_ci()
-    machine = _machine()
-    print(f"{machine}. Medians, with the quartiles in brackets.")
-    records: list[dict[str, Any]] = []
+    print(f"{_machine()}. Medians, with the quartiles in brackets.")
+    verdicts = []
     broken = []
-    for step in steps:
+    for step in planning.plan("benchmark", known, names, on):
         print(f"\n== {step}", flush=True)
         if obstacle := step.obstacle():
             print(obstacle)
             broken += [] if may_skip else [step]
             continue
         try:
-            records += _measure(step, known[step.name])
+            verdicts += [row.verdict for row in _measure(step, known[step.name])]
         except DevError as error:
             print(error)
             broken.append(step)
 
-    RESULTS.parent.mkdir(parents=True, exist_ok=True)
-    RESULTS.write_text(json.dumps({"machine": machine, "rows": records}, indent=2) + "\n")
-    verdicts = [record["met"] for record in records]
-    print(f"\n{verdicts.count(True)} goals met, {verdicts.count(False)} missed; see {RESULTS}")
+    met, tied, missed = map(verdicts.count, ("met", "tie", "missed"))
+    outcome = f"{met} goals met, {tied} tied, {missed} missed"
+    print("\nA quick run: its figures mean nothing." if quick else f"\n{outcome}")
     if broken:
         print(f"could not run: {', '.join(map(str, broken))}")
-    return 1 if broken or (check and False in verdicts) else 0
+    return 1 if broken or (check and missed) else 0
 
 
-def _measure(step: planning.Step, benchmark: Benchmark) -> list[dict[str, Any]]:
+def publish(known: Mapping[str, Benchmark]) -> None:
+    """Puts the latest results of every default benchmark into the manual, and draws its chart."""
+    steps = planning.plan("benchmark", known, [], None)
+    if absent := [str(step) for step in steps if not _file(step).exists()]:
+        raise DevError(f"docs/ is unchanged, as there are no results for {', '.join(absent)}")
+    results = [_load(step) for step in steps]
+    page = DOCS / "performance.md"
+    tables = _report.markdown(results)
+    text, found = TABLES.subn(lambda old: f"{old[1]}\n{tables}\n{old[2]}", page.read_text("utf-8"))
+    if not found:
+        raise DevError(f"{page} has lost the comments that mark its results")
+    page.write_text(text, "utf-8")
+    (DOCS / "performance.svg").write_text(_chart.draw(results), "utf-8")
+    process.say(f"wrote {page} and its chart")
+
+
+def _measure(step: planning.Step, benchmark: Benchmark) -> list[Row]:
     target = targets.prepare(step.target or "cpu")
     print(f"on {target.description}")
-    place = {"benchmark": step.name, "target": target.name, "device": target.description}
-    records = []
+    if not EFFORT.quick:
+        _file(step).unlink(missing_ok=True)
+    start = time.monotonic()
+    rows: list[Row] = []
     for row in benchmark.run(target):
-        print(_render(row), flush=True)
-        outcome = {"score": row.score._asdict(), "met": row.met}
-        records.append(place | dataclasses.asdict(row) | outcome)
-    if not records:
+        print(_report.text(row, rows[-1] if rows else None), flush=True)
+        rows.append(row)
+    if not rows:
         raise DevError("nothing was measured")
-    return records
+    print(f"took {time.monotonic() - start:.0f} s")
+    if not EFFORT.quick:
+        results = Results(step.name, target.name, target.description, _machine(), rows)
+        RESULTS.mkdir(parents=True, exist_ok=True)
+        _file(step).write_text(json.dumps(dataclasses.asdict(results)))
+    return rows
 
 
-def _render(row: Row) -> str:
-    verdict = {True: "ok", False: "MISSED", None: ""}[row.met]
-    if not row.peer:
-        score = f"{_spread(row.score)} {row.unit}"
-    else:
-        relation = "times as fast as" if row.speedup else "times"
-        score = f"{_spread(row.score)} {relation} {row.peer}"
-    bounds = {"at most": row.at_most, "at least": row.at_least}
-    goals = [f"goal: {words} {bound:g}" for words, bound in bounds.items() if bound is not None]
-    lines = [f"{verdict:8}{row.work}", f"{'':10}{'; '.join([score, *goals])}"]
-    if row.peer:
-        ours, theirs = _spread(Spread.of(row.ours)), _spread(Spread.of(row.theirs))
-        lines.append(f"{'':10}{ours} against {theirs} {row.unit}")
-    return "\n".join(lines)
+def _file(step: planning.Step) -> Path:
+    return RESULTS / f"{step.name}.{step.target or 'cpu'}.json"
 
 
-def _spread(spread: Spread) -> str:
-    median, low, high = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in spread)
-    return median if low == high else f"{median} [{low}, {high}]"
+def _load(step: planning.Step) -> Results:
+    fields = json.loads(_file(step).read_text())
+    return Results(**fields | {"rows": [Row(**row) for row in fields["rows"]]})
 
 
 def _machine() -> str:

@@ -18,6 +18,7 @@ from tools.dev import (
     targets,
     testing,
 )
+from tools.dev.fetch import conda
 from tools.dev.process import DevError
 
 # Commands that read their own arguments: the module of that name has `main(arguments) -> int`.
@@ -72,6 +73,8 @@ def _parser() -> argparse.ArgumentParser:
     measure.add_argument("names", nargs="*", metavar="NAME", help="a benchmark")
     measure.add_argument("--on", choices=targets.ALL, help="run on this target alone")
     measure.add_argument("--check", action="store_true", help="exit 1 if a goal is missed")
+    measure.add_argument("--quick", action="store_true", help="only see that they run and agree")
+    measure.add_argument("--write", action="store_true", help="put the results into docs/")
     measure.add_argument("--list", action="store_true", help="list the benchmarks")
     measure.set_defaults(run=_bench)
 
@@ -87,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     execute.set_defaults(run=_exec)
 
     headers = commands.add_parser("headers", help="print the folder of ONNX Runtime's headers")
+    headers.add_argument("--cli", action="store_true", help="that of the command's libraries")
     headers.set_defaults(run=_headers)
     return parser
 
@@ -118,7 +122,12 @@ def _bench(options: argparse.Namespace) -> int:
     if options.list:
         planning.describe(known)
         return 0
-    return bench.run(known, options.names, options.on, check=options.check)
+    if options.quick and (options.check or options.write):
+        raise DevError("the figures of a quick run mean nothing, so they are not checked or kept")
+    status = bench.run(known, options.names, options.on, check=options.check, quick=options.quick)
+    if options.write:
+        bench.publish(known)
+    return status
 
 
 def _exec(options: argparse.Namespace) -> int:
@@ -135,6 +144,9 @@ def _exec(options: argparse.Namespace) -> int:
         raise DevError(f"cannot run {options.rest[0]}: {error.strerror}") from error
 
 
-def _headers(_: argparse.Namespace) -> int:
-    print(onnxruntime.headers())
+def _headers(options: argparse.Namespace) -> int:
+    if options.cli:
+        print(conda.environment("cli-libraries", subdir="linux-64"))
+    else:
+        print(onnxruntime.headers())
     return 0

@@ -10,6 +10,19 @@ from tools.dev.targets import Target
 T = TypeVar("T")
 
 
+@dataclass
+class Effort:
+    """How hard this run tries. A quick run only shows that the benchmarks work and agree."""
+
+    quick: bool = False
+
+    def choose(self, *, full: T, quick: T) -> T:
+        return quick if self.quick else full
+
+
+EFFORT = Effort()
+
+
 class Spread(NamedTuple):
     """The median of some samples, with their lower and upper quartiles."""
 
@@ -42,6 +55,11 @@ class Row:
     speedup: bool = False
     at_most: float | None = None
     at_least: float | None = None
+    # For "no slower than", where both sides may be doing the very same work: the goal is also met
+    # if the bound lies between the quartiles, and the row then says that it is a tie.
+    may_tie: bool = False
+    # Puts a row of speed-up into the chart, under this short label.
+    headline: str | None = None
 
     def __post_init__(self) -> None:
         if not self.ours:
@@ -59,11 +77,16 @@ class Row:
         return Spread.of([a / b for a, b in zip(above, below, strict=True)])
 
     @property
-    def met(self) -> bool | None:
-        """Whether the score meets the goal; None for a row that only informs."""
+    def verdict(self) -> str:
+        """One of met, tie and missed; empty for a row that only informs."""
         if self.at_most is None and self.at_least is None:
-            return None
-        score = self.score.median
+            return ""
+        score = self.score
+        if self.may_tie and self._allows(score.low) != self._allows(score.high):
+            return "tie"
+        return "met" if self._allows(score.median) else "missed"
+
+    def _allows(self, score: float) -> bool:
         low_enough = self.at_most is None or score <= self.at_most
         return low_enough and (self.at_least is None or score >= self.at_least)
 
@@ -82,7 +105,7 @@ def interleave(rounds: int, sides: Mapping[str, Callable[[], T]]) -> dict[str, l
     """Measures each side once a round, with a different side going first each time."""
     samples: dict[str, list[T]] = {name: [] for name in sides}
     order = list(sides)
-    for _ in range(rounds):
+    for _ in range(EFFORT.choose(full=rounds, quick=min(rounds, 2))):
         for name in order:
             samples[name].append(sides[name]())
         order.append(order.pop(0))
