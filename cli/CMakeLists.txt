@@ -1,0 +1,45 @@
+# The ortbind command. Its two libraries are headers only, so nothing more is needed to run it.
+
+if(NOT TARGET ortbind)
+  return()
+endif()
+
+find_package(CLI11 2.4 CONFIG QUIET)
+find_package(nlohmann_json 3.11 CONFIG QUIET)
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  execute_process(
+    COMMAND "${PROJECT_SOURCE_DIR}/dev" headers --cli
+    OUTPUT_VARIABLE pinned
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_package(CLI11 2.4 CONFIG QUIET HINTS "${pinned}")
+  find_package(nlohmann_json 3.11 CONFIG QUIET HINTS "${pinned}")
+endif()
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  message(FATAL_ERROR "The ortbind command needs CLI11 2.4 and nlohmann_json 3.11, or newer. "
+                      "Install them, or set ORTBIND_BUILD_CLI to OFF.")
+endif()
+
+add_executable(
+  ortbind_cli
+  bench/bench.cpp
+  bench/latency.cpp
+  bench/report.cpp
+  bench/runner.cpp
+  bench/sample_inputs.cpp
+  console.cpp
+  devices.cpp
+  inputs.cpp
+  inspect.cpp
+  main.cpp
+  model.cpp
+  npy/header.cpp
+  npy/reader.cpp
+  npy/unicode.cpp
+  npy/writer.cpp
+  output_folder.cpp
+  results.cpp
+  run.cpp)
+set_target_properties(ortbind_cli PROPERTIES OUTPUT_NAME ortbind)
+target_include_directories(ortbind_cli PRIVATE .)
+target_link_libraries(ortbind_cli PRIVATE ortbind::ortbind ortbind_warnings CLI11::CLI11
+                                          nlohmann_json::nlohmann_json)

@@ -1,0 +1,43 @@
+// The subcommands. Each prints its result on stdout, or throws.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace ortbind::cli {
+
+/// The command line, in UTF-8. Lists of NAME=VALUE are as they were typed, because only the model
+/// can tell where a name ends.
+struct Arguments {
+  std::string onnxruntime;
+  std::vector<std::string> plugins;
+  bool json = false;
+
+  std::string model;
+  std::string device = "cpu";
+  std::vector<std::string> options;
+
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::string output_dir;
+
+  std::vector<std::string> dimensions;
+  std::optional<std::int64_t> runs;
+  std::int64_t warmup = 3;
+};
+
+/// A command line that is wrong whatever the model is.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+void devices(const Arguments& arguments);
+void inspect(const Arguments& arguments);
+void run(const Arguments& arguments);
+void bench(const Arguments& arguments);
+
+}  // namespace ortbind::cli

@@ -1,0 +1,132 @@
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <exception>
+#include <iostream>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "ortbind/ortbind.hpp"
+
+namespace ortbind::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsage = 2;
+constexpr std::int64_t kMostRuns = 10'000'000;
+
+/// A flag that may repeat and takes one word each time, so that it never swallows MODEL.
+CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& form,
+                      std::vector<std::string>& words, const std::string& help) {
+  return command.add_option(flag, words, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_pairs(CLI::App& command, const std::string& flag, const std::string& form,
+               std::vector<std::string>& words, const std::string& help) {
+  add_list(command, flag, form, words, help)->check([form](const std::string& word) {
+    const bool has_name = word.find('=', 1) != std::string::npos;
+    return has_name ? std::string() : "expected " + form + ", not \"" + word + '"';
+  });
+}
+
+void add_model(CLI::App& command, Arguments& arguments) {
+  command.add_option("MODEL", arguments.model, "An .onnx or .ort file")->type_name("")->required();
+  command.add_option("--device", arguments.device, "cpu (the default), cuda:0, webgpu, auto, ...")
+      ->type_name("DEVICE");
+  add_pairs(command, "--option", "KEY=VALUE", arguments.options,
+            "A session option, such as intra_op_threads=1");
+}
+
+void add_common(CLI::App& command, Arguments& arguments) {
+  command.add_option("--onnxruntime", arguments.onnxruntime, "The ONNX Runtime library to use")
+      ->type_name("PATH");
+  add_pairs(command, "--plugin", "NAME=PATH", arguments.plugins,
+            "Load a plugin provider as the device NAME");
+  command.add_flag("--json", arguments.json, "Print JSON instead of text");
+}
+
+void add_run(CLI::App& command, Arguments& arguments) {
+  add_pairs(command, "--input", "NAME=FILE", arguments.inputs, "An input, from a .npy file");
+  command.add_option("--output-dir", arguments.output_dir, "Where NAME.npy goes for each output")
+      ->type_name("DIR")
+      ->required();
+  add_list(command, "--output", "NAME", arguments.outputs, "Write only the outputs named so");
+}
+
+void add_bench(CLI::App& command, Arguments& arguments) {
+  add_pairs(command, "--dim", "NAME=N", arguments.dimensions,
+            "The size of a free dimension (default: 1)");
+  add_pairs(command, "--input", "NAME=FILE", arguments.inputs,
+            "An input, from a .npy file (default: made up)");
+  command.add_option("--runs", arguments.runs, "Timed runs of each kind (default: about 3 s)")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, kMostRuns).description(""));
+  command.add_option("--warmup", arguments.warmup, "Runs of each kind before timing (default: 3)")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, kMostRuns).description(""));
+}
+
+void define(CLI::App& app, Arguments& arguments) {
+  app.set_version_flag("--version", "ortbind " + std::string(version()));
+  app.require_subcommand(0, 1);
+  const auto add = [&](const char* name, void (*action)(const Arguments&), const char* help) {
+    return app.add_subcommand(name, help)->callback([action, &arguments] { action(arguments); });
+  };
+  auto* devices_command = add("devices", devices, "List the devices, and what unusable ones lack");
+  auto* inspect_command = add("inspect", inspect, "Show a model's inputs, outputs and metadata");
+  auto* run_command = add("run", run, "Run a model once on .npy files");
+  auto* bench_command = add("bench", bench, "Measure what binding would gain on a model");
+  for (CLI::App* command : {inspect_command, run_command, bench_command}) {
+    add_model(*command, arguments);
+  }
+  add_run(*run_command, arguments);
+  add_bench(*bench_command, arguments);
+  for (CLI::App* command : {devices_command, inspect_command, run_command, bench_command}) {
+    add_common(*command, arguments);
+  }
+}
+
+int usage_error(const std::string& message) {
+  print_error(message + "\nTry --help.");
+  return kUsage;
+}
+
+int execute(int argc, char** argv) {
+  Arguments arguments;
+  CLI::App app("Try an ONNX model on any device, without writing code.", "ortbind");
+  define(app, arguments);
+  try {
+    app.parse(argc, app.ensure_utf8(argv));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return usage_error(error.what());
+  } catch (const UsageError& error) {
+    return usage_error(error.what());
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kUsage;
+  }
+  if (!std::cout.flush()) {
+    print_error("cannot write to standard output");
+    return kFailure;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace ortbind::cli
+
+int main(int argc, char** argv) {
+  try {
+    return ortbind::cli::execute(argc, argv);
+  } catch (const std::bad_alloc&) {
+    ortbind::cli::print_error("out of memory");
+  } catch (const std::exception& error) {
+    ortbind::cli::print_error(error.what());
+  }
+  return ortbind::cli::kFailure;
+}
