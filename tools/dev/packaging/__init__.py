@@ -1,0 +1,1 @@
+"""The parts of `./dev package`, a module per kind of package."""
