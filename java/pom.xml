@@ -19,6 +19,7 @@
 
   <modules>
     <module>ortbind</module>
+    <module>examples</module>
   </modules>
 
   <properties>

@@ -1,0 +1,149 @@
+package dev.ortbind.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ortbind.OrtDeviceTensor;
+import dev.ortbind.OrtDevices;
+import dev.ortbind.OrtIoBinding;
+import dev.ortbind.OrtKvCacheOptions;
+import dev.ortbind.OrtNativeLibrary;
+import dev.ortbind.OrtTransfers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Tag("cpu")
+final class GenerateTextTest extends ExampleTest {
+  private static final Path MODEL = file("DECODER");
+  private static final int VOCABULARY = 49_152;
+  private static final long END = 2;
+
+  private record Answer(String question, List<Long> prompt, List<Long> tokens, String text) {
+    long[] promptIds() {
+      return prompt.stream().mapToLong(Long::longValue).toArray();
+    }
+  }
+
+  private record Reference(Answer story, List<Answer> batch) {}
+
+  private final Reference python = reference("DECODER", Reference.class);
+
+  /** The same weights, exported with a cache that grows and with one that is written in place. */
+  @ParameterizedTest
+  @ValueSource(strings = {"DECODER", "DECODER_IN_PLACE"})
+  @Tag("device")
+  void greedyTokensEqualPythonsWhileTheCacheStaysPut(String export) {
+    long[] prompt = python.story().promptIds();
+    List<Long> expected = python.story().tokens().subList(0, ON_CPU ? 64 : 4);
+    try (var session = open(file(export).resolve("model.onnx"));
+        var decoder = new GreedyDecoder(session, prompt.length + expected.size())) {
+      List<Long> tokens = new ArrayList<>(List.of(decoder.next(prompt)));
+      OrtTransfers before = OrtDevices.transfers();
+      long liveBytes = OrtNativeLibrary.liveBytes();
+      while (tokens.size() < expected.size()) {
+        tokens.add(decoder.next(tokens.getLast()));
+      }
+      assertThat(tokens).isEqualTo(expected);
+
+      // One token's share of the cache is 46,080 bytes.
+      long steps = tokens.size() - 1L;
+      OrtTransfers moved = OrtDevices.transfers().minus(before);
+      assertThat(moved.deviceToHostBytes())
+          .isEqualTo(ON_CPU ? 0 : steps * VOCABULARY * Float.BYTES);
+      assertThat(moved.hostToDeviceBytes()).isLessThan(steps * 1024);
+      assertThat(moved.deviceToDeviceBytes()).isZero();
+      assertThat(OrtNativeLibrary.liveBytes()).isLessThanOrEqualTo(liveBytes);
+
+      decoder.binding().truncateState(prompt.length + 1);
+      assertThat(decoder.next(expected.get(1))).isEqualTo(expected.get(2));
+    }
+  }
+
+  @Test
+  void leftPaddedRowsGetTheTokensThatPythonGivesEachAlone() {
+    List<Answer> answers = python.batch();
+    int rows = answers.size();
+    int width = answers.stream().mapToInt(answer -> answer.prompt().size()).max().orElseThrow();
+    long[] padding = answers.stream().mapToLong(answer -> width - answer.prompt().size()).toArray();
+    assertThat(Arrays.stream(padding).distinct()).hasSize(rows);
+    long[] fresh = new long[rows * width];
+    Arrays.fill(fresh, END);
+    for (int row = 0; row < rows; row++) {
+      long[] prompt = answers.get(row).promptIds();
+      System.arraycopy(prompt, 0, fresh, (row + 1) * width - prompt.length, prompt.length);
+    }
+
+    try (var session = open(MODEL.resolve("model.onnx"));
+        var binding = new OrtIoBinding(session)) {
+      binding.bindKvCache(width + 16, new OrtKvCacheOptions().batch(rows));
+      binding.setPadding(padding);
+      for (int step = 0; step < 16; step++) {
+        fresh = next(binding, fresh, rows);
+        for (int row = 0; row < rows; row++) {
+          assertThat(fresh[row]).isEqualTo(answers.get(row).tokens().get(step));
+        }
+      }
+    }
+  }
+
+  @Test
+  void theChatPromptEqualsThatOfTheModelsOwnTemplate() throws IOException {
+    try (var tokenizer = Tokenizer.verbatim(MODEL)) {
+      assertThat(tokenizer.encode(GenerateText.chat(python.story().question())))
+          .isEqualTo(python.story().promptIds());
+      assertThat(tokenizer.id(GenerateText.END)).isEqualTo(END);
+    }
+  }
+
+  @Test
+  void aCharacterThatSpansTokensIsStreamedWhole() throws IOException {
+    String text = "Zürich 🦊 東京";
+    try (var tokenizer = Tokenizer.verbatim(MODEL)) {
+      var stream = new TextStream(tokenizer);
+      List<String> pieces = Arrays.stream(tokenizer.encode(text)).mapToObj(stream::add).toList();
+      assertThat(pieces).contains("");
+      assertThat(String.join("", pieces)).isEqualTo(text);
+    }
+  }
+
+  @Test
+  void printsTheAnswerWithItsSpeedAndTraffic() {
+    Answer answer = python.batch().getFirst();
+    Path model = file("DECODER_IN_PLACE");
+    Outcome outcome = run(new GenerateText(), "--model", model, "--tokens", 16, answer.question());
+    assertThat(outcome.output())
+        .startsWith(answer.text() + System.lineSeparator())
+        .containsPattern("16 tokens at [0-9.]+ tokens per second")
+        .containsPattern("Bytes moved: .* per token");
+  }
+
+  @Test
+  void refusesWhatExceedsTheContext() {
+    run(new GenerateText(), "--model", MODEL, "--tokens", 0).assertRefused("--tokens");
+    run(new GenerateText(), "--model", MODEL, "--tokens", 8192).assertRefused("--tokens");
+    run(new GenerateText(), "--model", MODEL, "why ".repeat(9000)).assertRefused("8192");
+  }
+
+  private static long[] next(OrtIoBinding binding, long[] tokens, int rows) {
+    int width = tokens.length / rows;
+    try (var ids = OrtDeviceTensor.of(tokens, rows, width)) {
+      binding.bindInput("input_ids", ids);
+    }
+    binding.run();
+    long[] best = new long[rows];
+    float[] scores = new float[VOCABULARY];
+    try (var logits = binding.output("logits")) {
+      for (int row = 0; row < rows; row++) {
+        logits.copyTo(((row + 1L) * width - 1) * VOCABULARY, scores);
+        best[row] = GreedyDecoder.largest(scores);
+      }
+    }
+    return best;
+  }
+}

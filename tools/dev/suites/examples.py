@@ -1,0 +1,46 @@
+"""The Java examples on real models. Arguments name test classes or methods."""
+
+from pathlib import Path
+
+from tools.dev import examples, process, real_models, targets
+from tools.dev.paths import ROOT
+from tools.dev.suites import Counts, Request, Suite
+
+SENTENCES = ROOT / "java/examples/src/main/resources/dev/ortbind/examples/sentences.txt"
+
+
+def run(request: Request) -> Counts:
+    if request.target_name == "cuda-sim":
+        return examples.test(request, "PinnedPipelineTest", {})
+    counts = examples.test(request, "*Test,!TranscribeTest", _files())
+    if request.target_name == "cpu" and not request.arguments:
+        counts += _demo()
+    return counts
+
+
+def _files() -> dict[str, Path]:
+    minilm, decoder = real_models.minilm(), real_models.decoder()
+    vad, speech = real_models.vad(), real_models.speech()
+    return {
+        "MINILM": minilm,
+        "MINILM_REFERENCE": examples.reference("embeddings", minilm, SENTENCES),
+        "DECODER": decoder,
+        "DECODER_IN_PLACE": real_models.decoder_in_place(),
+        "DECODER_REFERENCE": examples.reference("generation", decoder),
+        "VAD": vad,
+        "SPEECH": speech,
+        "VAD_REFERENCE": examples.reference("vad", vad, speech),
+    }
+
+
+def _demo() -> Counts:
+    """The command itself, as a new user runs it."""
+    result = process.transcript([ROOT / "dev", "demo", "--device", "cpu"])
+    best = result.stdout.partition("Nearest to")[2].splitlines()[1:2]
+    if result.returncode == 0 and best and "graphics card" in best[0]:
+        return Counts(passed=1)
+    print(f"./dev demo did not find the sentence about graphics cards:\n{result.stdout}")
+    return Counts(failed=1)
+
+
+SUITE = Suite("the Java examples on real models, against Python", run, targets.ALL)
