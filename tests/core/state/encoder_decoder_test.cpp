@@ -1,0 +1,119 @@
+// A merged encoder-decoder export, held to plain runs of the whole sequence.
+#include <cmath>
+
+#include "decoding.hpp"
+#include "support/support.hpp"
+
+namespace ortbind::test {
+namespace {
+
+/// What the encoder hears; it differs with the number of frames.
+Tensor features(std::int64_t frames) {
+  Floats numbers = counting(frames * 16, static_cast<float>(frames));
+  for (float& number : numbers) {
+    number = std::sin(number * number);
+  }
+  return Tensor::of(numbers, {1, frames, 16});
+}
+
+class EncoderDecoderWithKernels : public ::testing::Test {
+ protected:
+  void listen(Binding& target, std::int64_t frames) {
+    encoder.bind_input("input_features", features(frames));
+    encoder.run();
+    target.bind_input("encoder_hidden_states", encoder.output("last_hidden_state"));
+  }
+
+  /// The logits of the last token of each row.
+  [[nodiscard]] Floats plain(std::int64_t frames, const Batch& rows) const {
+    Tensor heard = features(frames);
+    Tensor encoded =
+        Tensor::of(plain_run(plain_encoder, {{"input_features", &heard}}), {1, frames, 16});
+    Tensor empty = Tensor::allocate(Memory::cpu(), kFloat, {1, 2, 0, 8});
+    Tensor no = Tensor::of({false});
+    Floats result;
+    for (const Longs& row : rows) {
+      Tensor tokens = tensor_of({row});
+      const Floats all = plain_run(plain_decoder, {{"input_ids", &tokens},
+                                                   {"encoder_hidden_states", &encoded},
+                                                   {"past_key_values.0.decoder.key", &empty},
+                                                   {"past_key_values.0.decoder.value", &empty},
+                                                   {"past_key_values.0.encoder.key", &empty},
+                                                   {"past_key_values.0.encoder.value", &empty},
+                                                   {"use_cache_branch", &no}});
+      result.insert(result.end(), all.end() - kVocabulary, all.end());
+    }
+    return result;
+  }
+
+  Session plain_encoder = open("seq2seq_encoder", {{"device", "cpu"}});
+  Session plain_decoder = open("seq2seq_decoder", {{"device", "cpu"}});
+  Session session = open("seq2seq_decoder");
+  Binding encoder{open("seq2seq_encoder")};
+  Binding decoder = with_cache(session, 6);
+};
+
+TEST_F(EncoderDecoderWithKernels, ChoosesTheBranchAndKeepsAnInputLongerThanTheCache) {
+  listen(decoder, 20);
+  feed(decoder, {{3, 1}});
+  Longs text{3, 1};
+  for (const std::int64_t token : {4, 1, 5, 9}) {
+    text.push_back(token);
+    EXPECT_TRUE(near(feed(decoder, {{token}}), plain(20, {text})));
+  }
+  EXPECT_EQ(decoder.state_length(), 6);
+  EXPECT_EQ(decoder.output("present.0.encoder.key").shape(), (Shape{1, 2, 20, 8}));
+}
+
+TEST_F(EncoderDecoderWithKernels, ComputesCrossAttentionOnceUntilTheCacheIsEmptyAgain) {
+  listen(decoder, 5);
+  feed(decoder, {{3}});
+  listen(decoder, 7);
+  EXPECT_TRUE(near(feed(decoder, {{1}}), plain(5, {{3, 1}})));
+  decoder.reset_state();
+  EXPECT_TRUE(near(feed(decoder, {{3}}), plain(7, {{3}})));
+  EXPECT_TRUE(near(feed(decoder, {{1}}), plain(7, {{3, 1}})));
+  listen(decoder, 4);
+  decoder.truncate_state(0);
+  feed(decoder, {{3}});
+  EXPECT_TRUE(near(feed(decoder, {{1}}), plain(4, {{3, 1}})));
+}
+
+TEST_F(EncoderDecoderWithKernels, MovesNothingButTokensToOrFromTheHost) {
+  listen(decoder, 20);
+  decoder.bind_input("input_ids", tensor_of({{3}}));
+  decoder.bind_output("logits", Tensor::allocate(device_memory(), kFloat, {1, 1, kVocabulary}));
+  decoder.run();
+  const std::int64_t allocations = runtime::allocations();
+  for (int step = 1; step < 6; ++step) {
+    decoder.run();
+  }
+  EXPECT_EQ(runtime::allocations(), allocations);
+  EXPECT_LE(decoder.transfers().total(), 6 * (8 + 1));
+}
+
+TEST_F(EncoderDecoderWithKernels, TruncatesOnlyItsOwnHalfButForksAndReordersBoth) {
+  listen(decoder, 5);
+  feed(decoder, {{3, 1, 4}});
+  decoder.truncate_state(2);
+  Binding fork(session);
+  decoder.fork_state_to(fork);
+  decoder.close();
+  fork.reorder_state({0, 0});
+  fork.bind_input("encoder_hidden_states", Tensor::allocate(device_memory(), kFloat, {2, 5, 16}));
+  EXPECT_TRUE(near(feed(fork, {{7}, {8}}), plain(5, {{3, 1, 7}, {3, 1, 8}})));
+}
+
+TEST_F(EncoderDecoderWithKernels, RefusesABranchThatDisagreesWithTheCache) {
+  listen(decoder, 5);
+  decoder.bind_input("use_cache_branch", Tensor::of({true}));
+  EXPECT_ERROR(feed(decoder, {{3}}), Code::kInvalidArgument, "use_cache_branch");
+  decoder.bind_input("use_cache_branch", Tensor::of({false}));
+  feed(decoder, {{3}});
+  EXPECT_ERROR(feed(decoder, {{1}}), Code::kInvalidArgument, "use_cache_branch");
+  decoder.unbind_input("use_cache_branch");
+  EXPECT_TRUE(near(feed(decoder, {{1}}), plain(5, {{3, 1}})));
+}
+
+}  // namespace
+}  // namespace ortbind::test
