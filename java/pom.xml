@@ -20,6 +20,7 @@
   <modules>
     <module>ortbind</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
