@@ -1,6 +1,7 @@
 // Caches of real attention, held to plain runs of the whole sequence.
 #include <ostream>
 #include <string>
+#include <utility>
 
 #include "decoding.hpp"
 #include "support/support.hpp"
@@ -37,9 +38,10 @@ class DecoderWithKernels : public ::testing::TestWithParam<Layout> {
     for (const Longs& row : rows) {
       fresh.emplace_back(row.end() - count, row.end());
     }
-    const float tolerance = GetParam().element_bytes == 2 ? 2e-2F : 1e-4F;
-    return near(feed(binding, fresh), plain.logits(rows, count), tolerance);
+    return near(feed(binding, fresh), plain.logits(rows, count), tolerance());
   }
+
+  static float tolerance() { return GetParam().element_bytes == 2 ? 2e-2F : 1e-4F; }
 
   Session session = open(GetParam().model);
   PlainDecoder plain;
@@ -111,6 +113,25 @@ TEST_P(DecoderWithKernels, FollowsTheBeamsOfASearch) {
   EXPECT_TRUE(continues(binding, {{3, 1, 4, 9, 2}, {3, 1, 6, 7, 2}}));
 }
 
+TEST_P(DecoderWithKernels, GivesPaddedRowsWhatTheyWouldGetAlone) {
+  Binding binding = cached(3);
+  binding.set_padding({0, 3, 1});
+  feed(binding, {{3, 1, 4, 1}, {9, 9, 9, 7}, {9, 2, 7, 1}});
+  EXPECT_TRUE(near(floats(binding.output("logits").slice(1, 3, 4)),
+                   plain.logits({{3, 1, 4, 1}, {7}, {2, 7, 1}}), tolerance()));
+  EXPECT_TRUE(continues(binding, {{3, 1, 4, 1, 5}, {7, 6}, {2, 7, 1, 8}}));
+  EXPECT_TRUE(continues(binding, {{3, 1, 4, 1, 5, 9}, {7, 6, 5}, {2, 7, 1, 8, 2}}));
+
+  // Afterwards every row has some padding.
+  binding.truncate_state(5);
+  binding.reorder_state({2, 1});
+  Binding fork(session);
+  binding.fork_state_to(fork);
+  EXPECT_TRUE(continues(fork, {{2, 7, 1, 8, 20}, {7, 6, 21}}));
+  binding.reorder_state({1});
+  EXPECT_TRUE(continues(binding, {{7, 6, 22, 23}}, 2));
+}
+
 TEST_P(DecoderWithKernels, ReservesOnlyTheBuffersThatItNeeds) {
   constexpr std::int64_t kTokens = 4096;
   const std::int64_t before = runtime::live_bytes();
@@ -165,24 +186,43 @@ TEST(AttentionOnCpu, TheTestModelNoticesAWrongTokenOrOrder) {
   EXPECT_FALSE(near(plain.logits({{1, 3, 4, 1, 5, 9}}), right, 0.05F));
 }
 
-TEST(AttentionWithKernels, GivesPaddedRowsWhatTheyWouldGetAlone) {
-  Binding binding = with_cache(open("decoder_concat"), 8, {{"batch", 3}});
-  binding.set_padding({0, 3, 1});
-  feed(binding, {{3, 1, 4, 1}, {0, 0, 0, 7}, {0, 2, 7, 1}});
-  EXPECT_TRUE(near(feed(binding, {{5}, {6}, {8}}),
-                   PlainDecoder().logits({{3, 1, 4, 1, 5}, {7, 6}, {2, 7, 1, 8}})));
+// The operator reads only how many ones a mask has, and takes them to come first.
+TEST(AttentionWithKernels, MovesThePaddingOfAMaskForGroupQueryAttention) {
+  const PlainDecoder plain;
+  Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
+  const Tensor logits = Tensor::allocate(device_memory(), kFloat, {2, 3, kVocabulary});
+  binding.bind_output("logits", logits);
+  binding.bind_input("attention_mask", tensor_of({{0, 1, 1}, {1, 1, 1}}));
+  binding.bind_input("position_ids", tensor_of({{0, 0, 1}, {0, 1, 2}}));
+  feed(binding, {{9, 3, 1}, {2, 7, 1}});
+  EXPECT_TRUE(near(floats(logits.slice(1, 1, 3)), plain.logits({{3, 1}, {2, 7, 1}}, 2)));
+  EXPECT_EQ(binding.input("input_ids").to_vector<std::int64_t>(), (Longs{9, 3, 1, 2, 7, 1}));
+
+  binding.bind_output("logits", device_memory());
+  binding.unbind_input("position_ids");
+  binding.bind_input("attention_mask", tensor_of({{0, 1, 1, 1}, {1, 1, 1, 1}}));
+  EXPECT_TRUE(near(feed(binding, {{4}, {8}}), plain.logits({{3, 1, 4}, {2, 7, 1, 8}})));
 }
 
-// The operator reads only how many ones a mask has, and takes them to come first.
-TEST(AttentionWithKernels, RefusesPaddingThatGroupQueryAttentionWouldIgnore) {
-  for (const bool in_place : {true, false}) {
-    Binding binding = with_cache(open("decoder_gqa"), 8, {{"in_place", in_place}});
-    EXPECT_ERROR(binding.set_padding({1}), Code::kUnsupported, "GroupQueryAttention");
-    binding.bind_input("attention_mask", tensor_of({{0, 1}}));
-    EXPECT_ERROR(feed(binding, {{0, 3}}), Code::kUnsupported, "GroupQueryAttention");
-    binding.unbind_input("attention_mask");
-    binding.set_padding({0});
-    EXPECT_TRUE(near(feed(binding, {{3}}), PlainDecoder().logits({{3}})));
+TEST(AttentionWithKernels, RefusesARowOfPaddingAloneForGroupQueryAttention) {
+  Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
+  binding.set_padding({0, 2});
+  EXPECT_ERROR(feed(binding, {{3, 1}, {9, 9}}), Code::kUnsupported, "padding");
+  feed(binding, {{3, 1, 4}, {9, 9, 2}});
+  EXPECT_TRUE(near(feed(binding, {{1}, {7}}), PlainDecoder().logits({{3, 1, 4, 1}, {2, 7}})));
+}
+
+// The two keep their padding at different ends.
+TEST(AttentionWithKernels, NeverMisreadsThePaddingOfAnotherLayout) {
+  for (const auto& [from, to] :
+       {std::pair{"decoder_concat", "decoder_gqa"}, std::pair{"decoder_gqa", "decoder_concat"}}) {
+    SCOPED_TRACE(from);
+    Binding source = with_cache(open(from), 8, {{"batch", 2}});
+    Binding target = with_cache(open(to), 8, {{"batch", 2}});
+    source.set_padding({0, 2});
+    feed(source, {{3, 1, 4}, {9, 9, 2}});
+    EXPECT_ERROR(source.fork_state_to(target), Code::kUnsupported, "padding");
+    EXPECT_EQ(target.state_length(), 0);
   }
 }
 

@@ -65,8 +65,9 @@ final class GenerateTextTest extends ExampleTest {
     }
   }
 
-  @Test
-  void leftPaddedRowsGetTheTokensThatPythonGivesEachAlone() {
+  @ParameterizedTest
+  @ValueSource(strings = {"DECODER", "DECODER_IN_PLACE"})
+  void leftPaddedRowsGetTheTokensThatPythonGivesEachAlone(String export) {
     List<Answer> answers = python.batch();
     int rows = answers.size();
     int width = answers.stream().mapToInt(answer -> answer.prompt().size()).max().orElseThrow();
@@ -79,7 +80,7 @@ final class GenerateTextTest extends ExampleTest {
       System.arraycopy(prompt, 0, fresh, (row + 1) * width - prompt.length, prompt.length);
     }
 
-    try (var session = open(MODEL.resolve("model.onnx"));
+    try (var session = open(file(export).resolve("model.onnx"));
         var binding = new OrtIoBinding(session)) {
       binding.bindKvCache(width + 16, new OrtKvCacheOptions().batch(rows));
       binding.setPadding(padding);
