@@ -36,7 +36,7 @@ std::string escaped(std::string_view text, bool keep_lines = false) {
     if (letter == '\n') {
       result += keep_lines ? "\n" : "\\n";
     } else if (high_control || is_control(letter)) {
-      result += {'\\', 'x', kDigits[code >> 4], kDigits[code & 0xF]};
+      result += {'\\', 'x', kDigits[code / 16], kDigits[code % 16]};
     } else {
       result += letter;
     }

@@ -15,7 +15,9 @@ inline bool is_control(char letter) {
 }
 
 /// Whether this byte goes on with a character, as opposed to starting one.
-inline bool is_continuation(char letter) { return (letter & 0xC0) == 0x80; }
+inline bool is_continuation(char letter) {
+  return (static_cast<unsigned char>(letter) & 0xC0U) == 0x80;
+}
 
 inline std::filesystem::path as_path(std::string_view text) {
   return {std::u8string(text.begin(), text.end())};

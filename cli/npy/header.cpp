@@ -209,8 +209,8 @@ std::string format_header(const Dtype& dtype, const Shape& shape) {
   constexpr std::size_t kPreamble = kMagic.size() + 4;
   text.append(kAlignment - 1 - ((kPreamble + text.size()) % kAlignment), ' ');
   text += '\n';
-  const std::string version_and_length = {1, 0, static_cast<char>(text.size() & 0xFF),
-                                          static_cast<char>(text.size() >> 8)};
+  const std::string version_and_length = {1, 0, static_cast<char>(text.size() % 256),
+                                          static_cast<char>(text.size() / 256)};
   return std::string(kMagic) + version_and_length + text;
 }
 

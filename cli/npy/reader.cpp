@@ -20,7 +20,7 @@ std::string_view as_text(std::span<const std::byte> bytes) {
 
 /// Stops early at the end of the stream.
 Bytes read_up_to(std::istream& stream, std::size_t count) {
-  constexpr std::size_t kFirstStep = 1 << 16;
+  constexpr std::size_t kFirstStep = 65536;
   Bytes bytes;
   while (bytes.size() < count && stream) {
     const std::size_t done = bytes.size();

@@ -22,10 +22,11 @@ std::optional<std::string> to_utf8(std::u32string_view text) {
     if (!is_character(code)) {
       return std::nullopt;
     }
-    auto more = std::ranges::upper_bound(kSmallest, code) - kSmallest.begin() - 1;
+    auto more =
+        static_cast<unsigned>(std::ranges::upper_bound(kSmallest, code) - kSmallest.begin() - 1);
     result += static_cast<char>(kLead[more] | (code >> (6 * more)));
     while (more-- > 0) {
-      result += static_cast<char>(0x80 | ((code >> (6 * more)) & 0x3F));
+      result += static_cast<char>(0x80U | ((code >> (6 * more)) & 0x3FU));
     }
   }
   return result;
@@ -41,11 +42,11 @@ std::optional<std::u32string> to_utf32(std::string_view text) {
     }
     const std::size_t more = marks == 0 ? 0 : marks - 1;
     char32_t code = first ^ kLead[more];
-    for (const char next : text.substr(1, more)) {
-      if ((next & 0xC0) != 0x80) {
+    for (const unsigned char next : text.substr(1, more)) {
+      if ((next & 0xC0U) != 0x80) {
         return std::nullopt;
       }
-      code = (code << 6) | static_cast<char32_t>(next & 0x3F);
+      code = (code << 6U) | (next & 0x3FU);
     }
     if (code < kSmallest[more] || !is_character(code)) {
       return std::nullopt;
