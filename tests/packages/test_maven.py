@@ -57,7 +57,8 @@ def build_app(machine, name, options, *arguments):
 def app(machine, dist, tmp_path_factory):
     jars = shutil.copytree(dist / "maven", machine.folder / "jars")
     options = local_repository(tmp_path_factory.mktemp("maven"))
-    arguments = ["-Prepository,single-jars", f"-Dortbind.repository={jars.as_uri()}"]
+    # Not as_uri: Maven reads an escaped accent as two characters.
+    arguments = ["-Prepository,single-jars", f"-Dortbind.repository=file://{jars}"]
     return build_app(machine, "java app", options, *arguments)
 
 

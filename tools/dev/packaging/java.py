@@ -65,6 +65,7 @@ def _build(platforms: Sequence[Platform], modules: Sequence[str]) -> None:
         "--also-make",
         "--activate-profiles=release",
         "-Dmaven.test.skip=true",
+        "-Dmaven.source.excludeResources=true",
         f"-Dproject.build.outputTimestamp={files.TIME}",
         "package",
         cwd=STAGE,
