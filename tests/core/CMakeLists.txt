@@ -22,10 +22,18 @@ function(ortbind_add_tests name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-if(tests)
-  ortbind_add_tests(core_tests)
-endif()
+# Only so that the linters know how these are compiled. tests/fuzz is the project that builds them.
+file(GLOB fuzzers ../fuzz/*.cpp)
+add_library(ortbind_fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
+target_include_directories(ortbind_fuzzers PRIVATE ../../include ../../src)
+target_link_libraries(ortbind_fuzzers PRIVATE ortbind_onnxruntime_headers)
+
+add_executable(abi_test abi/abi_test.c)
+set_target_properties(abi_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(abi_test PRIVATE ortbind ortbind_warnings)
+
+ortbind_add_tests(core_tests)
+add_dependencies(core_tests abi_test ortbind_test_old_onnxruntime)
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)

@@ -44,8 +44,8 @@ class Sequence : public Value {
   using Value::Value;
 
   /// `items` is a range of values, or a braced list of named ones.
-  template <std::ranges::input_range Range =
-                std::initializer_list<std::reference_wrapper<const Value>>>
+  template <
+      std::ranges::input_range Range = std::initializer_list<std::reference_wrapper<const Value>>>
     requires std::is_lvalue_reference_v<std::ranges::range_reference_t<const Range>>
   [[nodiscard]] static Sequence of(const Range& items) {
     std::vector<ortbind_value> handles;

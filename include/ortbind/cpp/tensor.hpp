@@ -173,7 +173,9 @@ class Tensor : public Value {
     void (*let_go)(void*) = nullptr;
     if (owner.use_count() != 0) {
       held = std::make_unique<Owner>(std::move(owner));
-      let_go = [](void* context) { const std::unique_ptr<Owner> last(static_cast<Owner*>(context)); };
+      let_go = [](void* context) {
+        const std::unique_ptr<Owner> last(static_cast<Owner*>(context));
+      };
     }
     auto tensor = detail::make<Tensor>(ortbind_tensor_wrap, memory.handle(), data, bytes,
                                        code(type), shape.data(), shape.size(),
@@ -278,8 +280,8 @@ class Tensor : public Value {
       joined += text;
       lengths.push_back(std::ssize(text));
     }
-    check(ortbind_tensor_write_strings(handle(), joined.data(), lengths.data(),
-                                       std::ssize(lengths)));
+    check(
+        ortbind_tensor_write_strings(handle(), joined.data(), lengths.data(), std::ssize(lengths)));
   }
 
   /// Fills `target`, which has the tensor's size.
@@ -369,9 +371,8 @@ class Tensor : public Value {
 
     // Unsigned, because the dimensions before a 0 may overflow.
     [[nodiscard]] std::int64_t size() const {
-      return static_cast<std::int64_t>(std::accumulate(shape.begin(), shape.begin() + rank,
-                                                       std::uint64_t{1},
-                                                       std::multiplies<std::uint64_t>()));
+      return static_cast<std::int64_t>(std::accumulate(
+          shape.begin(), shape.begin() + rank, std::uint64_t{1}, std::multiplies<std::uint64_t>()));
     }
   };
 
@@ -388,7 +389,7 @@ class Tensor : public Value {
   template <class T, std::size_t Extent>
   static Tensor wrap_span(std::span<T, Extent> elements, Integers shape,
                           std::shared_ptr<const void> owner) {
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): kReadOnly keeps it from being written
+    // kReadOnly keeps it from being written.
     void* data = const_cast<std::remove_const_t<T>*>(elements.data());
     return wrap(Memory::cpu(), data, static_cast<std::int64_t>(elements.size_bytes()),
                 kElementTypeOf<T>, shape,

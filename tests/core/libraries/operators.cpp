@@ -44,9 +44,9 @@ bool pass() {
   return !std::exchange(gate.fail_next, false);
 }
 
-#define RETURN_IF_FAILED(call)        \
-  if (OrtStatus* status = (call)) {   \
-    return status;                    \
+#define RETURN_IF_FAILED(call)      \
+  if (OrtStatus* status = (call)) { \
+    return status;                  \
   }
 
 OrtStatus* compute(void* /*kernel*/, OrtKernelContext* context) {
@@ -141,7 +141,21 @@ void fail_next() {
 
 }  // namespace ortbind::test::gate_operator
 
-// NOLINTNEXTLINE(readability-identifier-naming): the name that ONNX Runtime looks up
 extern "C" OrtStatus* RegisterCustomOps(OrtSessionOptions* options, const OrtApiBase* base) {
   return ortbind::test::gate_operator::register_operators(options, base);
 }
+
+// The same controls for the tests of other languages.
+extern "C" {
+
+void ortbind_test_gate_set_closed(std::int32_t closed) {
+  ortbind::test::gate_operator::set_closed(closed != 0);
+}
+
+std::int32_t ortbind_test_gate_await_blocked(std::int32_t runs) {
+  return ortbind::test::gate_operator::await_blocked(runs) ? 1 : 0;
+}
+
+void ortbind_test_gate_fail_next() { ortbind::test::gate_operator::fail_next(); }
+
+}  // extern "C"

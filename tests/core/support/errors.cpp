@@ -79,7 +79,7 @@ void run_and_exit(const std::function<void()>& body) {
   for (int i = 0; i < result.total_part_count(); ++i) {
     std::cerr << result.GetTestPartResult(i) << '\n';
   }
-  std::exit(result.Failed() ? 1 : 0);  // NOLINT(concurrency-mt-unsafe): exiting is under test
+  std::exit(result.Failed() ? 1 : 0);
 }
 
 }  // namespace test

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <numeric>
 #include <span>
 #include <string>
@@ -41,6 +42,12 @@ Floats run_on(Binding& binding, const Tensor& x) {
   binding.bind_input("x", x);
   binding.run();
   return floats(binding.output("y"));
+}
+
+Transfers copied_by(const std::function<void()>& action) {
+  const Transfers before = runtime::transfers();
+  action();
+  return runtime::transfers() - before;
 }
 
 std::vector<std::byte> read_file(const std::filesystem::path& path) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "ortbind/ortbind.hpp"
@@ -11,6 +13,7 @@
 namespace ortbind::test {
 
 using Floats = std::vector<float>;
+using Strings = std::vector<std::string>;
 using Longs = std::vector<std::int64_t>;
 
 inline constexpr ElementType kFloat = ElementType::kFloat32;
@@ -28,6 +31,9 @@ Floats linear(const Floats& x);
 
 /// Binds "x", runs, and reads "y".
 Floats run_on(Binding& binding, const Tensor& x);
+
+/// What the process copies while `action` runs.
+Transfers copied_by(const std::function<void()>& action);
 
 std::vector<std::byte> read_file(const std::filesystem::path& path);
 

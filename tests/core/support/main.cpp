@@ -35,12 +35,10 @@ class LeakListener : public ::testing::EmptyTestEventListener {
 /// Adds to `filter` the suites whose names say that they are for other targets.
 std::string without_other_targets(std::string filter) {
   const std::string name = target();
-  for (const auto& [suffix, applies] : {std::pair{"OnCpu", name == "cpu"},
-                                        std::pair{"OnDevice", name != "cpu"},
-                                        std::pair{"WithKernels", name != "cuda-sim"},
-                                        std::pair{"OnWebGpu", name == "webgpu"},
-                                        std::pair{"OnCuda", name.starts_with("cuda")},
-                                        std::pair{"OnSim", name == "cuda-sim"}}) {
+  for (const auto& [suffix, applies] :
+       {std::pair{"OnCpu", name == "cpu"}, std::pair{"OnDevice", name != "cpu"},
+        std::pair{"WithKernels", name != "cuda-sim"}, std::pair{"OnWebGpu", name == "webgpu"},
+        std::pair{"OnCuda", name.starts_with("cuda")}, std::pair{"OnSim", name == "cuda-sim"}}) {
     if (!applies) {
       filter += filter.find('-') == std::string::npos ? '-' : ':';
       filter += std::string("*") + suffix + ".*:*" + suffix + "/*.*";  // The second: typed suites.

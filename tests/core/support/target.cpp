@@ -6,17 +6,23 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ortbind/ortbind.hpp"
 
 namespace ortbind::test {
 
 std::string environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): only children set any
+  const char* value = std::getenv(name);
   if (value == nullptr) {
     throw std::runtime_error(std::string(name) + " is not set: run this with ./dev test core");
   }
   return value;
+}
+
+unsigned seed() {
+  const char* value = std::getenv("ORTBIND_TEST_SEED");
+  return value == nullptr ? 1 : static_cast<unsigned>(std::stoul(value));
 }
 
 std::string target() { return environment("ORTBIND_TEST_TARGET"); }
@@ -26,6 +32,18 @@ std::string test_device() { return environment("ORTBIND_TEST_DEVICE"); }
 bool has_device() { return test_device() != "cpu"; }
 
 Memory device_memory() { return Memory(test_device()); }
+
+std::vector<Memory> all_memories() {
+  std::vector<Memory> memories;
+  memories.push_back(Memory::cpu());
+  if (has_device()) {
+    memories.push_back(device_memory());
+  }
+  if (test_device().starts_with("cuda")) {
+    memories.emplace_back("cuda-pinned:0");
+  }
+  return memories;
+}
 
 std::filesystem::path model_path(std::string_view name) {
   std::filesystem::path path = std::filesystem::path(environment("ORTBIND_TEST_MODELS")) / name;

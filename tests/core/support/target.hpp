@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ortbind/ortbind.hpp"
 
@@ -11,6 +12,9 @@ namespace ortbind::test {
 
 /// A variable that `./dev` sets for tests. Throws if it is not set.
 std::string environment(const char* name);
+
+/// For random tests: fixed, unless ORTBIND_TEST_SEED gives another.
+unsigned seed();
 
 /// "cpu", "webgpu", "cuda-sim" or "cuda".
 std::string target();
@@ -22,6 +26,9 @@ std::string test_device();
 bool has_device();
 
 Memory device_memory();
+
+/// The host's memory, the device's if it has any, and pinned memory on CUDA.
+std::vector<Memory> all_memories();
 
 /// The file of a test model. A name without an extension gets ".onnx".
 std::filesystem::path model_path(std::string_view name);
