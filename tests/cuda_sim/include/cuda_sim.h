@@ -8,7 +8,7 @@
 #ifndef ORTBIND_TESTS_CUDA_SIM_H_
 #define ORTBIND_TESTS_CUDA_SIM_H_
 
-#include <stdint.h>  // NOLINT(modernize-deprecated-headers): a C header
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -64,16 +64,15 @@ Place AddressSpace::find(const void* address, size_t size) const {
     const size_t offset = start - base;
     if (offset < allocation.size + kGuardBytes) {
       if (offset > allocation.size || size > allocation.size - offset) {
-        violation(cudaErrorInvalidValue,
-                  "out of bounds: " + std::to_string(size) + " bytes at offset " +
-                      std::to_string(offset) + " of " + std::to_string(allocation.size));
+        violation(cudaErrorInvalidValue, "out of bounds: " + std::to_string(size) +
+                                             " bytes at offset " + std::to_string(offset) + " of " +
+                                             std::to_string(allocation.size));
       }
       Place place = allocation.place;
       place.bytes += offset;
       return place;
     }
   }
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): sources are only read
   return {.bytes = static_cast<std::byte*>(const_cast<void*>(address))};
 }
 

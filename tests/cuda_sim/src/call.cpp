@@ -73,7 +73,7 @@ void require_device(int device) {
 void* new_handle_value() {
   static uintptr_t next = 0x1000;  // Above cudaStreamLegacy and cudaStreamPerThread.
   next += alignof(void*);
-  return reinterpret_cast<void*>(next);  // NOLINT(performance-no-int-to-ptr): never dereferenced
+  return reinterpret_cast<void*>(next);
 }
 
 }  // namespace cuda_sim

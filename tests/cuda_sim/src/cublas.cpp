@@ -13,7 +13,7 @@
 #include "ledger.h"
 #include "scheduler.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 namespace {
 
@@ -141,7 +141,6 @@ const char* cublasGetStatusName(cublasStatus_t status) {
 
 const char* cublasGetStatusString(cublasStatus_t status) { return cublasGetStatusName(status); }
 
-// NOLINTBEGIN(google-runtime-int,readability-identifier-naming): cuBLAS's own signatures
 cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa,
                                          cublasOperation_t transb, int m, int n, int k,
                                          const float* alpha, const float* A, int lda,
@@ -216,4 +215,3 @@ cublasStatus_t cublasScopy(cublasHandle_t handle, int n, const float* x, int inc
     }
   });
 }
-// NOLINTEND(google-runtime-int,readability-identifier-naming)

@@ -8,7 +8,7 @@
 #include "kernels.h"
 #include "scheduler.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 namespace {
 

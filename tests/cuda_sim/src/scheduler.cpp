@@ -113,7 +113,6 @@ std::vector<Point> Scheduler::implicit_order(const Stream& stream) const {
   return points;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): a step only waits for earlier ones, on other streams
 bool Scheduler::advance(const Point& point) {
   while (!point.reached()) {
     Stream& stream = *point.stream;

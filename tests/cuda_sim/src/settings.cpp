@@ -45,7 +45,7 @@ Settings from_environment() {
     for (const char letter : setting.name) {
       variable += static_cast<char>(std::toupper(letter));
     }
-    const char* found = std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe)
+    const char* found = std::getenv(variable.c_str());
     if (found == nullptr) {
       continue;
     }

@@ -9,7 +9,6 @@
 
 #include "cuda_sim.h"
 
-// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): a failure should show the call and its line
 #define EXPECT_OK(call) EXPECT_EQ(call, cudaSuccess)
 
 // Starts each test on a fresh simulator, and frees the one-int blocks and the streams that it made.

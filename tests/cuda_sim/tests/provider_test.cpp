@@ -19,7 +19,7 @@ using Floats = std::vector<float>;
 using Shape = std::vector<int64_t>;
 
 std::string variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  const char* value = std::getenv(name);
   if (value == nullptr) {
     throw std::runtime_error(std::string(name) + " is not set; run ./dev test simulator");
   }
@@ -30,7 +30,7 @@ Ort::Env& environment() {
   static auto* const env = [] {
     void* library = dlopen(variable("ORTBIND_ONNXRUNTIME").c_str(), RTLD_NOW);
     if (library == nullptr) {
-      throw std::runtime_error(dlerror());  // NOLINT(concurrency-mt-unsafe)
+      throw std::runtime_error(dlerror());
     }
     auto* base = reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"));
     Ort::InitApi(base()->GetApi(ORT_API_VERSION));

@@ -8,7 +8,7 @@
 #include "scheduler.h"
 #include "settings.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 namespace {
 
@@ -73,7 +73,7 @@ cudaError_t cudaFreeHost(void* ptr) {
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
   return call([&] {
     const Place place = memory().find(ptr, 0);
-    void* address = const_cast<void*>(ptr);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+    void* address = const_cast<void*>(ptr);
     *attributes = {};
     if (place.kind == MemoryKind::kPageable) {
       attributes->type = cudaMemoryTypeUnregistered;

@@ -12,7 +12,7 @@
 #include "scheduler.h"
 #include "settings.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include "call.h"
 #include "settings.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 namespace {
 
@@ -20,8 +20,8 @@ struct ErrorText {
   const char* text;
 };
 
-// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): it spells the name
-#define ERROR_TEXT(code, text) ErrorText{code, #code, text}
+#define ERROR_TEXT(code, text) \
+  ErrorText { code, #code, text }
 
 // Programs match on the first few of these, so they are the real runtime's words.
 constexpr std::array kErrors{

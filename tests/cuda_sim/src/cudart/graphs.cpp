@@ -10,7 +10,7 @@
 #include "ledger.h"
 #include "scheduler.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return call([&] {
@@ -42,7 +42,7 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* pGraphExec, cudaGraph_t graph,
-                                 unsigned long long /*flags*/) {  // NOLINT(google-runtime-int)
+                                 unsigned long long /*flags*/) {
   return call([&] { *pGraphExec = executable_graphs().add(graphs().at(graph)); });
 }
 

@@ -15,7 +15,7 @@
 #include "scheduler.h"
 #include "settings.h"
 
-using namespace cuda_sim;  // NOLINT(google-build-using-namespace)
+using namespace cuda_sim;
 
 namespace {
 
@@ -105,7 +105,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* numBlock
 
 // What nvcc's generated code calls, when a library loads and around each <<<...>>>. Trailing
 // arguments that the simulator ignores are left out.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,cert-dcl*)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 
 void** __cudaRegisterFatBinary() {
@@ -143,4 +143,4 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 }
 
 }  // extern "C"
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,cert-dcl*)
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,15 @@
+# The same tests make two programs, one for each way of attaching CUDA to a session.
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_library(cuda_test_cases OBJECT cuda.cpp ${sources})
+target_link_libraries(cuda_test_cases PRIVATE ortbind_test_support)
+target_precompile_headers(cuda_test_cases REUSE_FROM ortbind_test_support)
+
+add_executable(cuda_tests)
+add_executable(cuda_plugin_tests as_plugin.cpp discovery.c)
+set_target_properties(cuda_plugin_tests PROPERTIES ENABLE_EXPORTS ON)
+
+foreach(program IN ITEMS cuda_tests cuda_plugin_tests)
+  target_link_libraries(${program} PRIVATE cuda_test_cases ortbind_test_support)
+  add_test(NAME ${program} COMMAND ${program})
+  set_tests_properties(${program} PROPERTIES LABELS "cuda-sim;cuda")
+endforeach()
