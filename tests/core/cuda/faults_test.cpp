@@ -67,7 +67,7 @@ void tensors(Attempts& attempt) {
   attempt([&] { other = staged.clone(gpu(1)); });
   attempt([&] { x.write(counting(6, 10)); });
   attempt([&] { other.copy_to(x); });
-  attempt([&] { other = zeros(gpu(), 1 << 19); });
+  attempt([&] { other = zeros(gpu(), 1U << 19U); });
   expect_values(attempt, [&] { return x.slice(1, 1, 2); }, {2, 4, 6});
 }
 

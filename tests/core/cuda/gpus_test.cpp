@@ -131,7 +131,7 @@ TEST_F(GpusOnCuda, NoCallChangesTheCurrentGpu) {
     expect_kept("list", [] { (void)device::list(); });
     expect_kept("open", [&] { session = open("state_rnn", there); });
     expect_kept("fail to open", [&] { error_of([&] { open("truncated", there); }); });
-    expect_kept("allocate", [&] { x = zeros(gpu(other), 1 << 20); });
+    expect_kept("allocate", [&] { x = zeros(gpu(other), 1U << 20U); });
     expect_kept("create", [&] { x = rows({1, 2}, gpu(other)); });
     expect_kept("transfer", [&] { Transfer::start(x, zeros(pinned(other))).wait(); });
     expect_kept("slice", [&] { (void)x.slice(1, 0, 1); });

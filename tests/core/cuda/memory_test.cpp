@@ -10,7 +10,7 @@ namespace {
 using MemoryOnCuda = CudaTest;
 using MemoryOnSim = CudaTest;
 
-constexpr std::int64_t kMebibyte = std::int64_t{1} << 20;
+constexpr std::int64_t kMebibyte = std::int64_t{1024} * 1024;
 
 Tensor mebibytes(const Memory& memory, std::int64_t count) {
   return Tensor::allocate(memory, ElementType::kUint8, {count * kMebibyte});
@@ -115,7 +115,7 @@ TEST_F(MemoryOnSim, AFullGpuIsAnOrdinaryError) {
 }
 
 TEST_F(MemoryOnCuda, MoreThanAnyGpuHasIsAnOrdinaryError) {
-  EXPECT_ERROR(mebibytes(gpu(), 1 << 22), Code::kOutOfMemory, "cuda:0");
+  EXPECT_ERROR(mebibytes(gpu(), 1U << 22U), Code::kOutOfMemory, "cuda:0");
   EXPECT_EQ(floats(rows({1, 2}, gpu())), (Floats{1, 2}));
 }
 

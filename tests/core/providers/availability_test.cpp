@@ -109,7 +109,7 @@ TEST(AvailabilityOnCpu, WhatIsNoPluginIsRefusedAndLeavesNoDevice) {
 
 TEST(AvailabilityOnCpu, CudaOptionsAreRefusedElsewhere) {
   for (const Option& option : {Option{"graph_capture", true}, Option{"stream", 64},
-                               Option{"memory_limit", 1 << 20}, Option{"provider.use_tf32", 0}}) {
+                               Option{"memory_limit", 1U << 20U}, Option{"provider.use_tf32", 0}}) {
     const std::optional<Error> error = error_of([&] { open("linear", {option}); });
     ASSERT_TRUE(error) << option.key << " was ignored";
     EXPECT_THAT(error->what(), HasSubstr("cpu"));
@@ -191,8 +191,8 @@ TEST(AvailabilityOnSim, ACudaPluginThatDiscoversNoGpuIsAttachedInTheClassicWay) 
 TEST(ProviderOptionsOnCuda, TheyReachTheProviderAlongWithOurs) {
   const auto reserved = [](const char* strategy) {
     const Session session =
-        open("linear", {{"provider.arena_extend_strategy", strategy}, {"memory_limit", 1 << 30}});
-    EXPECT_EQ(session.statistics().at("Limit"), 1 << 30);
+        open("linear", {{"provider.arena_extend_strategy", strategy}, {"memory_limit", 1U << 30U}});
+    EXPECT_EQ(session.statistics().at("Limit"), std::int64_t{1U << 30U});
     return session.statistics().at("TotalAllocated");
   };
   EXPECT_LT(reserved("kSameAsRequested"), reserved("kNextPowerOfTwo"));

@@ -32,7 +32,7 @@ std::byte* map(size_t size, int protection) {
 void* AddressSpace::allocate(MemoryKind kind, int device, size_t size) {
   const int64_t room = settings().capacity - usage(kind, device).bytes;
   if (room < 0 || size > static_cast<size_t>(room)) {
-    throw Failure{cudaErrorMemoryAllocation};
+    throw Failure(cudaErrorMemoryAllocation);
   }
   std::byte* bytes = map(size, PROT_READ | PROT_WRITE);
   std::memset(bytes, kGarbage, size);

@@ -45,7 +45,7 @@ void violation(cudaError_t code, const std::string& what) {
   ledger().add(Total::kViolations);
   ledger().last_violation = what;
   std::fprintf(stderr, "cuda-sim: %s\n", what.c_str());
-  throw Failure{code};
+  throw Failure(code);
 }
 
 void fatal(const std::string& what) {
@@ -57,16 +57,16 @@ void require_driver() {
   constexpr int64_t kVersionsPerMajor = 1000;
   if (settings().driver_version / kVersionsPerMajor <
       settings().runtime_version / kVersionsPerMajor) {
-    throw Failure{cudaErrorInsufficientDriver};
+    throw Failure(cudaErrorInsufficientDriver);
   }
   if (settings().device_count == 0) {
-    throw Failure{cudaErrorNoDevice};
+    throw Failure(cudaErrorNoDevice);
   }
 }
 
 void require_device(int device) {
   if (device < 0 || device >= settings().device_count) {
-    throw Failure{cudaErrorInvalidDevice};
+    throw Failure(cudaErrorInvalidDevice);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -11,7 +12,9 @@
 namespace cuda_sim {
 
 // Thrown to end a call with an error code.
-struct Failure {
+struct Failure : std::exception {
+  explicit Failure(cudaError_t error) : code(error) {}
+
   cudaError_t code;
 };
 

@@ -8,7 +8,7 @@ namespace cuda_sim {
 
 void Capture::record(Work work) {
   if (!valid) {
-    throw Failure{cudaErrorStreamCaptureInvalidated};
+    throw Failure(cudaErrorStreamCaptureInvalidated);
   }
   graph.push_back(std::move(work));
 }
@@ -51,7 +51,7 @@ Graph Captures::end(const std::shared_ptr<Stream>& stream) {
   }
   std::erase(active_, capture);
   if (!capture->valid) {
-    throw Failure{cudaErrorStreamCaptureInvalidated};
+    throw Failure(cudaErrorStreamCaptureInvalidated);
   }
   return std::move(capture->graph);
 }

@@ -155,7 +155,7 @@ void Scheduler::block_until(const Point& point) {
 
 void Scheduler::report_error(int device) {
   if (const auto error = errors_.extract(device)) {
-    throw Failure{error.mapped()};
+    throw Failure(error.mapped());
   }
 }
 

@@ -88,7 +88,7 @@ void inject_fault(int64_t& countdown, cudaError_t code) {
   if (countdown == 0) {
     countdown = settings().keep_failing;
     ledger().add(Total::kInjectedFaults);
-    throw Failure{code};
+    throw Failure(code);
   }
 }
 

@@ -13,10 +13,7 @@
 
 // Starts each test on a fresh simulator, and frees the one-int blocks and the streams that it made.
 class SimulatorTest : public testing::Test {
- protected:
-  static constexpr int kGarbage = static_cast<int>(0xCDCDCDCD);
-  static constexpr int64_t kPatienceMs = 60'000;
-
+ public:
   SimulatorTest() {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     cuda_sim_reset();
@@ -36,6 +33,10 @@ class SimulatorTest : public testing::Test {
       EXPECT_OK(cudaStreamDestroy(stream));
     }
   }
+
+ protected:
+  static constexpr int kGarbage = static_cast<int>(0xCDCDCDCD);
+  static constexpr int64_t kPatienceMs = 60'000;
 
   void* device_bytes(size_t size) {
     EXPECT_OK(cudaMalloc(&device_blocks_.emplace_back(), size));

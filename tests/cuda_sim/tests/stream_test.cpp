@@ -7,10 +7,11 @@
 namespace {
 
 class Streams : public SimulatorTest {
- protected:
+ public:
   Streams() { EXPECT_OK(cudaEventCreate(&event_)); }
   ~Streams() override { EXPECT_OK(cudaEventDestroy(event_)); }
 
+ protected:
   cudaEvent_t event_ = nullptr;
 };
 

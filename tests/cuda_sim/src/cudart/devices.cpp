@@ -70,9 +70,9 @@ cudaDeviceProp properties_of(int device) {
   gpu.maxThreadsPerMultiProcessor = 2048;
   std::ranges::fill(gpu.maxThreadsDim, 1024);
   std::ranges::fill(gpu.maxGridSize, 65535);
-  gpu.sharedMemPerBlock = size_t{48} << 10;
-  gpu.sharedMemPerBlockOptin = size_t{160} << 10;
-  gpu.sharedMemPerMultiprocessor = size_t{160} << 10;
+  gpu.sharedMemPerBlock = size_t{48} * 1024;
+  gpu.sharedMemPerBlockOptin = size_t{160} * 1024;
+  gpu.sharedMemPerMultiprocessor = size_t{160} * 1024;
   gpu.unifiedAddressing = 1;
   return gpu;
 }
