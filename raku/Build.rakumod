@@ -1,4 +1,4 @@
-#| Puts the core where zef installs it from: a prebuilt one in a release, else one built from source.
+#| Puts the core where zef installs it from: a release's prebuilt one, or one built from source.
 unit class Build;
 
 my constant %SYSTEMS = linux => 'linux', darwin => 'osx', win32 => 'win';

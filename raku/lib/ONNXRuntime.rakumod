@@ -72,7 +72,18 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
                 !! ortbind_session_open_bytes(address-of($model-bytes), $model-bytes.bytes,
                     |options, $session)
         }
-        UNDO ortbind_session_close($session) if $session;
+        self!adopt($session)
+    }
+
+    #| Uses an OrtSession* that other code made. If C<:owned>, it is released after its last user;
+    #| otherwise it must outlive every run.
+    method wrap-native(Pointer:D $ort-session, Bool :$owned) {
+        refuse-unknown(%_);
+        self!adopt(get-int(&ortbind_session_wrap_native, $ort-session, +so $owned))
+    }
+
+    method !adopt(Int $session) {
+        UNDO ortbind_session_close($session);
         my $ports = ONNXRuntime::Internal::Ports.new(:$session);
         my $memory = collectable adopt(ONNXRuntime::Memory,
             get-int(&ortbind_session_get_memory, $session), &ortbind_memory_close);
@@ -131,7 +142,8 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
     #| producer, graph-name, domain, description, graph-description, version, and custom: a Map.
     method metadata(--> Map) {
         my %all := self!describe;
-        my @custom = %all.map({ .key.substr('metadata.'.chars) => .value if .key ~~ /^'metadata.'/ });
+        my @custom = %all.grep(*.key.starts-with('metadata.'))
+            .map({ .key.substr('metadata.'.chars) => .value });
         Map.new: (
             |<producer graph-name domain description graph-description>.map({
                 $_ => %all{.subst('-', '_')}

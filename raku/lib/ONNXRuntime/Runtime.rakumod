@@ -1,3 +1,4 @@
+use NativeCall;
 use ONNXRuntime::Internal::Call;
 use ONNXRuntime::Internal::Handle;
 use ONNXRuntime::Internal::Raw;
@@ -10,15 +11,28 @@ class ONNXRuntime::Runtime {
         with-options %options, &ortbind_runtime_load;
     }
 
+    #| Uses an ONNX Runtime that other code has loaded, given its OrtApi*.
+    method adopt(Pointer:D $api, UInt:D $api-version where * < 2 ** 31 --> Nil) {
+        check ortbind_runtime_adopt($api, $api-version);
+    }
+
     method version(--> Version) { Version.new(describe()<version>) }
+
+    method api-version(--> Int) { describe()<api_version>.Int }
 
     method path(--> IO::Path) { describe()<path>.IO }
 
     #| The execution providers of this build, such as "CPUExecutionProvider".
     method providers(--> List) { describe()<providers>.split(',').List }
 
+    #| The OrtApi*, valid for the life of the process.
+    method native-api(--> Pointer) { native-pointers().head }
+
+    #| The OrtEnv*, valid for the life of the process.
+    method native-environment(--> Pointer) { native-pointers().tail }
+
     #| The version of ortbind's own core.
-    method ortbind-version(--> Version) { Version.new(text-at(ortbind_library_get_version())) }
+    method core-version(--> Version) { Version.new(text-at(ortbind_library_get_version())) }
 
     #| Every byte that ortbind has copied, by direction.
     method transfers(--> Map) { get-transfers(&ortbind_runtime_get_counter) }
@@ -38,6 +52,13 @@ class ONNXRuntime::Runtime {
 
 sub describe(--> Map) {
     get-pairs(&ortbind_runtime_describe).Map
+}
+
+sub native-pointers(--> List) {
+    my Pointer $api .= new;
+    my Pointer $environment .= new;
+    check ortbind_runtime_get_native($api, $environment);
+    $api, $environment
 }
 
 sub counter(Int $which --> Int) {

@@ -45,6 +45,11 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
             $read-only ?? ORTBIND_FLAG_READ_ONLY !! 0)
     }
 
+    #| The same for the data of an OrtValue*. Strings are copied.
+    method wrap-native(Pointer:D $ort-value) {
+        adopt-tensor(get-int(&ortbind_tensor_wrap_native, $ort-value, 0))
+    }
+
     #| Takes over a DLManagedTensorVersioned*, whose deleter must be written in C.
     method from-dlpack(Pointer:D $managed) {
         adopt-tensor(get-int(&ortbind_tensor_import_dlpack, $managed))
@@ -282,10 +287,10 @@ sub wrap-memory($memory, Pointer $address, Int $bytes, Str $type, $shape, Int $f
 }
 
 sub create($packed, $shape, $memory) {
-    if $packed.type ne 'string' {
-        return make-tensor(&ortbind_tensor_create, $memory, $packed.type, $shape, |numbers($packed));
-    }
-    consume make-tensor(&ortbind_tensor_allocate, $memory, 'string', $shape), { write($_, $packed).retain }
+    my $layout = \($memory, $packed.type, $shape);
+    $packed.type eq 'string'
+        ?? consume(make-tensor(&ortbind_tensor_allocate, |$layout), { write($_, $packed).retain })
+        !! make-tensor(&ortbind_tensor_create, |$layout, |numbers($packed))
 }
 
 sub write(ONNXRuntime::Tensor $tensor, $packed) {

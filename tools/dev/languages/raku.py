@@ -40,6 +40,13 @@ def extend(env: Environment) -> None:
     env["RAKULIB"] = ",".join(filter(None, [str(DISTRIBUTION), env.get("RAKULIB")]))
 
 
+def extend_for_tests(env: Environment) -> None:
+    """Adds the tests' own modules too, and precompiles all, so that tests do not race to do it."""
+    program = programs() / "raku"
+    env["RAKULIB"] = f"{DISTRIBUTION},{DISTRIBUTION / 'xt/lib'}"
+    process.run([program, "-e", "use Fixtures; use JSON::Fast"], env=env)
+
+
 def _launchers(usr: Path) -> Path:
     def fill(folder: Path) -> None:
         libraries = [usr / "lib/moar", *usr.glob("lib/*-linux-gnu")]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tools.dev import freshness, jdk, maven, process
 from tools.dev.fetch import pip
-from tools.dev.lint import clang_tidy, layers
+from tools.dev.lint import clang_tidy, layers, raku
 from tools.dev.paths import BUILD, DIST, ROOT
 from tools.dev.process import DevError
 
@@ -118,5 +118,6 @@ LINTERS = {
         r".*\.java", _java_format("--dry-run", "--set-exit-if-changed"), _java_format("--replace")
     ),
     "error-prone": Linter(r"java/[^/]+/src/.*\.java", _error_prone),
+    "raku": Linter(r"raku/(META6\.json|.*\.raku(mod|test)?)", raku.check),
     "clang-tidy": Linter(C_FAMILY, clang_tidy.check),
 }

@@ -104,7 +104,7 @@ sub int64s($numbers, Str $what) is export {
 #| Rounded up, so that a short time is not taken for none.
 sub microseconds(Real:D $seconds --> Int) is export {
     refuse("a time-out must be 0 or more seconds, got $seconds") unless $seconds >= 0;
-    ($seconds * 1_000_000).ceiling min INT64.max
+    ($seconds * 1_000_000 min INT64.max div 2).ceiling
 }
 
 #| Gives a block named arguments as the core's options and their count, and checks its result.
