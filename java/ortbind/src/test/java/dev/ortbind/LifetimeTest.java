@@ -4,7 +4,6 @@ import static dev.ortbind.ElementType.FLOAT32;
 import static dev.ortbind.testing.Fixtures.DEVICE;
 import static dev.ortbind.testing.Fixtures.assertClosed;
 import static dev.ortbind.testing.Fixtures.bind;
-import static dev.ortbind.testing.Fixtures.builder;
 import static dev.ortbind.testing.Fixtures.eventually;
 import static dev.ortbind.testing.Fixtures.open;
 import static dev.ortbind.testing.Fixtures.read;
@@ -13,6 +12,7 @@ import static dev.ortbind.testing.LeakCheck.own;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ortbind.testing.Fixtures;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,7 +50,7 @@ class LifetimeTest {
   @Test
   void fiveRelatedObjectsCloseInAll120Orders() throws Exception {
     for (int order = 0; order < 120; order++) {
-      IoBindingSession session = builder("linear").open();
+      IoBindingSession session = Fixtures.builder("linear").open();
       var spec = OrtDeviceMemorySpec.of(DEVICE);
       var x = OrtDeviceTensor.allocate(spec, FLOAT32, 1, 2);
       var binding = new OrtIoBinding(session);
@@ -108,7 +108,7 @@ class LifetimeTest {
   @Test
   void tracingNamesThePlaceThatLeaked() {
     OrtNativeLibrary.traceLeaks(true);
-    builder("linear").open();
+    Fixtures.builder("linear").open();
     collectUntilNothingLives();
     assertThat(reports).hasSize(1);
     assertThat(reports.getFirst().getMessage()).contains("IoBindingSession");

@@ -8,7 +8,6 @@ import static dev.ortbind.testing.Fixtures.DEVICE;
 import static dev.ortbind.testing.Fixtures.assertClosed;
 import static dev.ortbind.testing.Fixtures.assertRefused;
 import static dev.ortbind.testing.Fixtures.bind;
-import static dev.ortbind.testing.Fixtures.builder;
 import static dev.ortbind.testing.Fixtures.device;
 import static dev.ortbind.testing.Fixtures.file;
 import static dev.ortbind.testing.Fixtures.open;
@@ -19,6 +18,7 @@ import static dev.ortbind.testing.LeakCheck.own;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ortbind.testing.Fixtures;
 import dev.ortbind.testing.OnCpu;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -74,7 +74,7 @@ class SessionTest {
 
   @Test
   void autoSaysWhatItChoseAndWhy() {
-    IoBindingSession session = own(builder("linear").device("auto").open());
+    IoBindingSession session = own(Fixtures.builder("linear").device("auto").open());
     assertThat(session.device()).isEqualTo(device().name());
     assertThat(session.deviceReason()).isNotEmpty();
   }
@@ -107,18 +107,19 @@ class SessionTest {
   @ParameterizedTest
   @ValueSource(strings = {"absent", "truncated", "not_onnx", "empty", "missing_weights"})
   void aBadModelIsNamed(String name) {
-    assertRefused(INVALID_MODEL, builder(name)::open, name + ".onnx");
+    assertRefused(INVALID_MODEL, Fixtures.builder(name)::open, name + ".onnx");
   }
 
   @Test
   void aMissingDeviceIsAnErrorNotAFallback() {
-    assertRefused(DEVICE_UNAVAILABLE, builder("linear").device("directml:0")::open, "directml");
+    assertRefused(
+        DEVICE_UNAVAILABLE, Fixtures.builder("linear").device("directml:0")::open, "directml");
   }
 
   @Test
   void theCoreKnowsEveryOption(@TempDir Path folder) {
     assertLinear(
-        builder("linear")
+        Fixtures.builder("linear")
             .graphCapture(false)
             .maxGraphs(2)
             .interOpThreads(1)
@@ -132,16 +133,21 @@ class SessionTest {
             .config("session.intra_op.allow_spinning", "0"));
     for (OrtOptimization level : OrtOptimization.values()) {
       Path saved = folder.resolve(level + ".onnx");
-      own(builder("foldable").device("cpu").optimization(level).optimizedModelPath(saved).open());
+      own(
+          Fixtures.builder("foldable")
+              .device("cpu")
+              .optimization(level)
+              .optimizedModelPath(saved)
+              .open());
       assertLinear(IoBindingSession.builder(saved));
     }
   }
 
   @Test
   void aFreeDimensionIsFixedByNameOrDenotation() {
-    var named = own(builder("described").dimension("n", 3).open());
+    var named = own(Fixtures.builder("described").dimension("n", 3).open());
     assertThat(named.inputs().getFirst().shape()).containsExactly(3, 2);
-    var denoted = own(builder("described").denotation("DATA_BATCH", 4).open());
+    var denoted = own(Fixtures.builder("described").denotation("DATA_BATCH", 4).open());
     assertThat(denoted.inputs().getFirst().shape()).containsExactly(4, 2);
   }
 
@@ -172,7 +178,8 @@ class SessionTest {
   @Test
   @OnCpu
   void profilingWritesAFile(@TempDir Path folder) {
-    IoBindingSession session = own(builder("linear").profilePrefix(folder.resolve("trace")).open());
+    IoBindingSession session =
+        own(Fixtures.builder("linear").profilePrefix(folder.resolve("trace")).open());
     session.shrink();
     session.runWithBinding(Map.of("x", rows(1, 1)), List.of()).close();
     assertThat(session.endProfiling()).hasParent(folder).content().contains("MatMul");
