@@ -19,6 +19,8 @@
 
   <modules>
     <module>ortbind</module>
+    <module>ortbind-adapter</module>
+    <module>ortbind-spark</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

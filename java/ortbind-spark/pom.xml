@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.ortbind</groupId>
+    <artifactId>ortbind-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>ortbind-spark</artifactId>
+
+  <name>ortbind for Spark</name>
+  <description>Batch inference on Apache Spark DataFrames with ortbind</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ortbind</groupId>
+      <artifactId>ortbind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>4.2.0</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Spark's jars share packages, so no module can require them. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.ortbind.spark</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

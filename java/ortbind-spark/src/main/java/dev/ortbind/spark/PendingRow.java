@@ -1,0 +1,104 @@
+package dev.ortbind.spark;
+
+import dev.ortbind.OrtBindException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.jspecify.annotations.Nullable;
+
+/** A row on its way through the model. */
+final class PendingRow {
+  final Row source;
+
+  /** The batch that it waits for: null once that has run, or if a null input means none will. */
+  @Nullable Batch batch;
+
+  private final List<long[]> shapes = new ArrayList<>();
+  private final List<Long> fixedSizes = new ArrayList<>();
+  private final Map<String, Long> paddedLengths = new HashMap<>();
+  private final @Nullable Object[] values;
+  private final boolean runnable;
+
+  PendingRow(Row source, Plan plan) {
+    this.source = source;
+    values = new Object[source.length() + plan.outputs().size()];
+    for (int i = 0; i < source.length(); i++) {
+      values[i] = source.get(i);
+    }
+    for (InputColumn input : plan.inputs()) {
+      Optional<long[]> shape = input.shapeOf(source);
+      if (shape.isEmpty()) {
+        break;
+      }
+      note(input, shape.get());
+    }
+    runnable = shapes.size() == plan.inputs().size();
+  }
+
+  /** False if an input has a null in it. */
+  boolean isRunnable() {
+    return runnable;
+  }
+
+  /** The sizes of all axes but the padded ones. Rows that share a batch must agree on them. */
+  List<Long> fixedSizes() {
+    return fixedSizes;
+  }
+
+  /** Its own lengths along the padded axes, by their names. */
+  Map<String, Long> paddedLengths() {
+    return paddedLengths;
+  }
+
+  long[] shape(int input) {
+    return shapes.get(input).clone();
+  }
+
+  long elementCount() {
+    long count = 0;
+    for (long[] shape : shapes) {
+      count += Shapes.count(shape);
+    }
+    return count;
+  }
+
+  /** The shape that an output would have if this row had not been padded. */
+  long[] withoutPadding(Port output, long[] shape) {
+    long[] kept = shape.clone();
+    for (int axis = 0; axis < kept.length; axis++) {
+      kept[axis] = paddedLengths.getOrDefault(output.axisNames().get(axis), kept[axis]);
+    }
+    return kept;
+  }
+
+  void setOutput(int output, Object value) {
+    values[source.length() + output] = value;
+  }
+
+  Row result() {
+    return RowFactory.create(values);
+  }
+
+  private void note(InputColumn input, long[] shape) {
+    shapes.add(shape);
+    boolean padded = input.padding() != null;
+    for (int axis = padded ? 1 : 0; axis < shape.length; axis++) {
+      fixedSizes.add(shape[axis]);
+    }
+    if (padded) {
+      String axis = input.port().axisNames().getFirst();
+      Long other = paddedLengths.put(axis, shape[0]);
+      // The model would refuse such a row, but padding would hide the difference from it.
+      if (other != null && other != shape[0]) {
+        throw new OrtBindException(
+            OrtBindException.Code.SHAPE_MISMATCH,
+            "a row has %d \"%s\" in column \"%s\", but %d in another input"
+                .formatted(shape[0], axis, input.name(), other));
+      }
+    }
+  }
+}

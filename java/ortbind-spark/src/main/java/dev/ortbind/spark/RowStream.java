@@ -1,0 +1,102 @@
+package dev.ortbind.spark;
+
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Row;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's rows with their outputs, in order. It reads a few batches ahead to find rows of
+ * like shape, and runs each batch when its first row is due.
+ */
+final class RowStream implements Iterator<Row> {
+  private static final int WINDOW_BATCHES = 8;
+
+  /** Large rows, such as images, are read ahead by as few batches as hold this many elements. */
+  private static final long WINDOW_ELEMENTS = 1 << 20;
+
+  private final Iterator<Row> source;
+  private final Plan plan;
+  private final Supplier<BatchRunner> newRunner;
+  private final Queue<PendingRow> window = new ArrayDeque<>();
+  private @Nullable BatchRunner runner;
+
+  /** What Spark sends to its executors. */
+  record Factory(Plan plan, ShippedModel model, Set<UUID> closedModels)
+      implements MapPartitionsFunction<Row, Row> {
+    @Override
+    public Iterator<Row> call(Iterator<Row> rows) {
+      ExecutorSessions.unload(closedModels);
+      TaskContext task = TaskContext.get();
+      Placement placement = Placement.of(model.device(), task);
+      var stream =
+          new RowStream(
+              rows, plan, () -> new BatchRunner(plan, ExecutorSessions.get(model, placement)));
+      // A task that fails, is killed or has a limit never reads to the end.
+      task.addTaskCompletionListener((TaskCompletionListener) _ -> stream.release());
+      return stream;
+    }
+  }
+
+  private RowStream(Iterator<Row> source, Plan plan, Supplier<BatchRunner> newRunner) {
+    this.source = source;
+    this.plan = plan;
+    this.newRunner = newRunner;
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (window.isEmpty() && !source.hasNext()) {
+      // After a coalesce, one task goes on to many more partitions.
+      release();
+      return false;
+    }
+    return true;
+  }
+
+  @Override
+  public Row next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    if (window.isEmpty()) {
+      readAhead();
+    }
+    PendingRow row = window.remove();
+    Batch batch = row.batch;
+    if (batch != null) {
+      if (runner == null) {
+        runner = newRunner.get();
+      }
+      runner.run(batch);
+    }
+    return row.result();
+  }
+
+  private void readAhead() {
+    long elements = 0;
+    for (int i = 0; i < WINDOW_BATCHES && elements < WINDOW_ELEMENTS; i++) {
+      for (int count = 0; count < plan.batchSize() && source.hasNext(); count++) {
+        var row = new PendingRow(source.next(), plan);
+        elements += row.elementCount();
+        window.add(row);
+      }
+    }
+    Batch.assign(window, plan);
+  }
+
+  private void release() {
+    if (runner != null) {
+      runner.close();
+      runner = null;
+    }
+  }
+}
