@@ -119,7 +119,7 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
       tensor.handle.check(RawTensor.writeCritical(number, conversion, type, segment, count, hold));
     } else {
       try (Scratch scratch = Scratch.take()) {
-        MemorySegment staged = scratch.allocate(segment.byteSize(), 8).copyFrom(segment);
+        MemorySegment staged = scratch.copyOf(segment);
         tensor.handle.check(RawTensor.write(number, conversion, type, staged, count, hold));
         countStaged(staged.byteSize());
       }

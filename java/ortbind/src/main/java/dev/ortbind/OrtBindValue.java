@@ -10,7 +10,7 @@ import java.util.Locale;
 
 /** What a model takes or gives: a tensor, a sequence, a map or an optional. */
 public abstract sealed class OrtBindValue implements AutoCloseable
-    permits OrtTensorData, OrtSequence, OrtMap, OrtOptional {
+    permits TensorCopies, OrtSequence, OrtMap, OrtOptional {
   final Handle handle;
   final Anchor anchor;
 

@@ -15,10 +15,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A tensor in host or device memory. Its type and shape are fixed; its elements can change.
  *
- * <p>Every method that returns a tensor gives a new handle, for the caller to close. {@link
- * OrtTensorData} has the copies to and from arrays, buffers and segments.
+ * <p>Every method that returns a tensor gives a new handle, for the caller to close.
+ *
+ * <p>Copies to and from Java work wherever the tensor lives, in row-major order, and each checks
+ * type and size. An array or typed buffer goes with the {@linkplain ElementType types of its own
+ * width}, and floats also convert to and from the 16-bit floats. Segments and {@code ByteBuffer}s
+ * are raw bytes in the machine's order, whatever the buffer's {@code order()} says. A buffer is
+ * used from its position to its limit, and neither moves.
  */
-public final class OrtDeviceTensor extends OrtTensorData {
+public final class OrtDeviceTensor extends TensorCopies {
   private @Nullable TensorInfo info; // Immutable, so a race only reads it twice.
 
   OrtDeviceTensor(long number, Anchor anchor) {

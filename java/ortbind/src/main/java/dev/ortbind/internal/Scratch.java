@@ -2,6 +2,7 @@ package dev.ortbind.internal;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -137,10 +138,20 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
       used = start + bytes - FIXED_BYTES;
       return block.asSlice(start, bytes);
     }
-    if (overflow == null) {
-      overflow = Arena.ofConfined();
+    return overflow().allocate(bytes, alignment);
+  }
+
+  /** A copy that is aligned for any element. */
+  public MemorySegment copyOf(MemorySegment source) {
+    long bytes = source.byteSize();
+    if (bytes <= BLOCK_BYTES) {
+      return allocate(bytes, Long.BYTES).copyFrom(source);
     }
-    return overflow.allocate(bytes, alignment);
+    // Only this overload spares an arena from zeroing the memory first.
+    long words = bytes / Long.BYTES;
+    return bytes % Long.BYTES == 0
+        ? overflow().allocateFrom(JAVA_LONG, source, JAVA_LONG_UNALIGNED, 0, words)
+        : overflow().allocate(bytes, Long.BYTES).copyFrom(source);
   }
 
   @Override
@@ -151,5 +162,12 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
       overflow = null;
     }
     TAKEN.setRelease(this, false);
+  }
+
+  private Arena overflow() {
+    if (overflow == null) {
+      overflow = Arena.ofConfined();
+    }
+    return overflow;
   }
 }

@@ -9,230 +9,226 @@ import java.nio.Buffer;
 /**
  * The copies between an {@link OrtDeviceTensor} and Java's arrays, buffers and segments.
  *
- * <p>They work wherever the tensor lives, in row-major order, and each checks type and size. An
- * array or typed buffer goes with the {@linkplain ElementType types of its own width}, and floats
- * also convert to and from the 16-bit floats. Segments and {@code ByteBuffer}s are raw bytes in the
- * machine's order, whatever the buffer's {@code order()} says. A buffer is used from its position
- * to its limit, and neither moves.
+ * <p>They are that class's own to users, Javadoc and reflection; for the last, none may be final.
  */
-public abstract sealed class OrtTensorData extends OrtBindValue permits OrtDeviceTensor {
-  OrtTensorData(long number, Anchor anchor) {
+abstract sealed class TensorCopies extends OrtBindValue permits OrtDeviceTensor {
+  TensorCopies(long number, Anchor anchor) {
     super(number, anchor);
   }
 
   /** Replaces all elements of a float32 tensor, or a float16 or bfloat16 one, converting. */
-  public final void copyFrom(float[] source) {
+  public void copyFrom(float[] source) {
     HostData.of(source).writeTo(self());
   }
 
   /** Replaces all elements of a float64 tensor. */
-  public final void copyFrom(double[] source) {
+  public void copyFrom(double[] source) {
     HostData.of(source).writeTo(self());
   }
 
   /** Replaces all elements of an int64 or uint64 tensor. */
-  public final void copyFrom(long[] source) {
+  public void copyFrom(long[] source) {
     HostData.of(source).writeTo(self());
   }
 
   /** Replaces all elements of an int32 or uint32 tensor. */
-  public final void copyFrom(int[] source) {
+  public void copyFrom(int[] source) {
     HostData.of(source).writeTo(self());
   }
 
   /** Replaces all elements of a tensor of any 16-bit type, as bits. */
-  public final void copyFrom(short[] source) {
+  public void copyFrom(short[] source) {
     HostData.of(source).writeTo(self());
   }
 
   /** Replaces all elements of a tensor of any type of up to 8 bits, as bits. */
-  public final void copyFrom(byte[] source) {
+  public void copyFrom(byte[] source) {
     HostData.of(source).writeTo(self());
   }
 
   /** Replaces all elements of a bool tensor. */
-  public final void copyFrom(boolean[] source) {
+  public void copyFrom(boolean[] source) {
     HostData.copyOf(source).writeTo(self());
   }
 
   /** Replaces all elements of a string tensor. */
-  public final void copyFrom(String[] source) {
+  public void copyFrom(String[] source) {
     StringTensors.write(self(), source);
   }
 
   /** Replaces all elements with a buffer's: heap or direct, read-only or not, in either order. */
-  public final void copyFrom(Buffer source) {
+  public void copyFrom(Buffer source) {
     Buffers.source(source).writeTo(self());
   }
 
   /** Replaces all bytes of a numeric tensor. */
-  public final void copyFrom(MemorySegment source) {
+  public void copyFrom(MemorySegment source) {
     HostData.raw(source).writeTo(self());
   }
 
   /** Replaces all elements of any real type by value. One that does not fit is an error. */
-  public final void convertFrom(double[] source) {
+  public void convertFrom(double[] source) {
     HostData.of(source).byValue().writeTo(self());
   }
 
   /** Replaces all elements of any real type by value. One that does not fit is an error. */
-  public final void convertFrom(long[] source) {
+  public void convertFrom(long[] source) {
     HostData.of(source).byValue().writeTo(self());
   }
 
   /** Copies out all elements of a float32 tensor, or a float16 or bfloat16 one, converting. */
-  public final float[] toFloatArray() {
+  public float[] toFloatArray() {
     var target = new float[self().info().arrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toFloatArray}, into an array of exactly the right length. */
-  public final void copyTo(float[] target) {
+  public void copyTo(float[] target) {
     HostData.of(target).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, float[] target) {
+  public void copyTo(long first, float[] target) {
     HostData.of(target).readFrom(self(), index(first));
   }
 
   /** Copies out all elements of a float64 tensor. */
-  public final double[] toDoubleArray() {
+  public double[] toDoubleArray() {
     var target = new double[self().info().arrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toDoubleArray}, into an array of exactly the right length. */
-  public final void copyTo(double[] target) {
+  public void copyTo(double[] target) {
     HostData.of(target).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, double[] target) {
+  public void copyTo(long first, double[] target) {
     HostData.of(target).readFrom(self(), index(first));
   }
 
   /** Copies out all elements of an int64 or uint64 tensor. */
-  public final long[] toLongArray() {
+  public long[] toLongArray() {
     var target = new long[self().info().arrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toLongArray}, into an array of exactly the right length. */
-  public final void copyTo(long[] target) {
+  public void copyTo(long[] target) {
     HostData.of(target).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, long[] target) {
+  public void copyTo(long first, long[] target) {
     HostData.of(target).readFrom(self(), index(first));
   }
 
   /** Copies out all elements of an int32 or uint32 tensor. */
-  public final int[] toIntArray() {
+  public int[] toIntArray() {
     var target = new int[self().info().arrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toIntArray}, into an array of exactly the right length. */
-  public final void copyTo(int[] target) {
+  public void copyTo(int[] target) {
     HostData.of(target).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, int[] target) {
+  public void copyTo(long first, int[] target) {
     HostData.of(target).readFrom(self(), index(first));
   }
 
   /** Copies out all elements of a tensor of any 16-bit type, as bits. */
-  public final short[] toShortArray() {
+  public short[] toShortArray() {
     var target = new short[self().info().arrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toShortArray}, into an array of exactly the right length. */
-  public final void copyTo(short[] target) {
+  public void copyTo(short[] target) {
     HostData.of(target).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, short[] target) {
+  public void copyTo(long first, short[] target) {
     HostData.of(target).readFrom(self(), index(first));
   }
 
   /** Copies out all elements of a tensor of any type of up to 8 bits, as bits. */
-  public final byte[] toByteArray() {
+  public byte[] toByteArray() {
     var target = new byte[self().info().byteArrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toByteArray}, into an array of exactly the right length. */
-  public final void copyTo(byte[] target) {
+  public void copyTo(byte[] target) {
     HostData.of(target).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, byte[] target) {
+  public void copyTo(long first, byte[] target) {
     HostData.of(target).readFrom(self(), index(first));
   }
 
   /** Copies out all elements of a bool tensor. */
-  public final boolean[] toBooleanArray() {
+  public boolean[] toBooleanArray() {
     var target = new boolean[self().info().arrayLength()];
     copyTo(target);
     return target;
   }
 
   /** Like {@link #toBooleanArray}, into an array of exactly the right length. */
-  public final void copyTo(boolean[] target) {
+  public void copyTo(boolean[] target) {
     HostData.readBooleans(self(), HostData.WHOLE, target);
   }
 
   /** Fills an array from the flat index {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, boolean[] target) {
+  public void copyTo(long first, boolean[] target) {
     HostData.readBooleans(self(), index(first), target);
   }
 
   /** Copies out all elements of a string tensor. Bytes that are not UTF-8 become U+FFFD. */
-  public final String[] toStringArray() {
+  public String[] toStringArray() {
     return Texts.consume(handle.fetch(RawTensor::readStrings));
   }
 
   /** Copies all elements into a buffer with exactly that many remaining. */
-  public final void copyTo(Buffer target) {
+  public void copyTo(Buffer target) {
     Buffers.read(self(), HostData.WHOLE, target);
   }
 
   /** Fills a buffer from the flat index {@code first} on, which for a ByteBuffer counts bytes. */
-  public final void copyTo(long first, Buffer target) {
+  public void copyTo(long first, Buffer target) {
     Buffers.read(self(), index(first), target);
   }
 
   /** Copies all bytes of a numeric tensor into a segment of exactly that size. */
-  public final void copyTo(MemorySegment target) {
+  public void copyTo(MemorySegment target) {
     HostData.raw(Buffers.writable(target)).readFrom(self(), HostData.WHOLE);
   }
 
   /** Fills a segment from the byte {@code first} on. Nothing else leaves the device. */
-  public final void copyTo(long first, MemorySegment target) {
+  public void copyTo(long first, MemorySegment target) {
     HostData.raw(Buffers.writable(target)).readFrom(self(), index(first));
   }
 
   /** Copies out the values of a tensor of any real type. */
-  public final double[] convertToDoubles() {
+  public double[] convertToDoubles() {
     var target = new double[self().info().arrayLength()];
     HostData.of(target).byValue().readFrom(self(), HostData.WHOLE);
     return target;
   }
 
   /** Copies out the values of a tensor of any real type. One that is no long is an error. */
-  public final long[] convertToLongs() {
+  public long[] convertToLongs() {
     var target = new long[self().info().arrayLength()];
     HostData.of(target).byValue().readFrom(self(), HostData.WHOLE);
     return target;
