@@ -21,6 +21,7 @@
     <module>ortbind</module>
     <module>ortbind-adapter</module>
     <module>ortbind-spark</module>
+    <module>spark-example</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
@@ -42,6 +43,11 @@
         <groupId>com.microsoft.onnxruntime</groupId>
         <artifactId>onnxruntime</artifactId>
         <version>${onnxruntime.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-sql_2.13</artifactId>
+        <version>4.2.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -13,6 +13,11 @@
   <name>ortbind for Spark</name>
   <description>Batch inference on Apache Spark DataFrames with ortbind</description>
 
+  <properties>
+    <!-- True where this module is only built for the tests of another. -->
+    <spark.skipTests>${skipTests}</spark.skipTests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ortbind</groupId>
@@ -21,7 +26,6 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>4.2.0</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
@@ -37,6 +41,18 @@
               <Automatic-Module-Name>dev.ortbind.spark</Automatic-Module-Name>
             </manifestEntries>
           </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <skipTests>${spark.skipTests}</skipTests>
+          <!-- The cluster tests stop the local context that the others share, so they go last. -->
+          <runOrder>reversealphabetical</runOrder>
+          <environmentVariables>
+            <SPARK_HOME>${project.build.directory}/spark</SPARK_HOME>
+            <SPARK_SCALA_VERSION>2.13</SPARK_SCALA_VERSION>
+          </environmentVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -3,8 +3,8 @@
 from tools.dev import jdk, languages, maven, process
 from tools.dev.process import Environment
 
-# Its dependencies are the peers that we are measured against, which no user has.
-LEFT_OUT = {"benchmarks"}
+# Their dependencies are the peers that we are measured against, and all of Spark.
+LEFT_OUT = {"benchmarks", "spark-example"}
 
 
 def extend(env: Environment) -> None:

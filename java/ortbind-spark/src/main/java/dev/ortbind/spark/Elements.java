@@ -37,7 +37,7 @@ enum Elements {
         });
   }
 
-  static boolean isFloating(ElementType type) {
+  private static boolean isFloating(ElementType type) {
     return switch (type) {
       case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> true;
       default -> false;
@@ -82,7 +82,7 @@ enum Elements {
       case DOUBLES -> Arrays.fill((double[]) array, from, to, value);
       case LONGS -> Arrays.fill((long[]) array, from, to, (long) value);
       case BOOLEANS -> Arrays.fill((boolean[]) array, from, to, value != 0);
-      case BYTES -> Arrays.fill((byte[]) array, from, to, (byte) value);
+      case BYTES -> Arrays.fill((byte[]) array, from, to, (byte) (int) value);
       case STRINGS -> throw new IllegalStateException("strings are never padded");
     }
   }

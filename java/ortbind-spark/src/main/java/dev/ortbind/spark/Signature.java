@@ -1,9 +1,10 @@
 package dev.ortbind.spark;
 
-import dev.ortbind.ElementType;
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtBindException;
 import dev.ortbind.OrtBindException.Code;
+import dev.ortbind.OrtDeviceMemorySpec;
+import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtPort;
 import dev.ortbind.OrtValueKind;
 import java.util.ArrayList;
@@ -128,9 +129,12 @@ final class Signature {
       throw badPadding(
           "cannot pad input %s: its second axis is not free and named".formatted(input));
     }
-    boolean whole = value == (double) (long) value;
-    if (input.type() == ElementType.STRING || !(whole || Elements.isFloating(input.type()))) {
-      throw badPadding("cannot pad input %s with %s".formatted(input, value));
+    try (var host = OrtDeviceMemorySpec.createCpu();
+        var element = OrtDeviceTensor.allocate(host, input.type())) {
+      element.convertFrom(new double[] {value});
+    } catch (OrtBindException misfit) {
+      throw badPadding(
+          "cannot pad input %s with %s: %s".formatted(input, value, misfit.getMessage()));
     }
   }
 

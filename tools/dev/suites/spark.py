@@ -1,0 +1,39 @@
+"""The tests of java/ortbind-spark and its example. Arguments name test classes or methods."""
+
+from tools.dev import cmake, examples, onnxruntime, real_models, spark, surefire, targets
+from tools.dev.process import Environment
+from tools.dev.suites import Counts, Request, Suite
+
+OPERATORS = "ortbind_test_operators"
+# By JUnit's tags. Tests without one run on every target.
+LEFT_OUT = {
+    "cpu": "cuda-sim",
+    "webgpu": "cpu,cuda-sim",
+    "cuda-sim": "cpu,kernels",
+    "cuda": "cpu,cuda-sim",
+}
+
+
+def run(request: Request) -> Counts:
+    env = request.target.environment()
+    # These JVMs are short-lived, so the optimising compiler only costs time.
+    spark.configure(env, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+    on_cpu = request.target_name == "cpu"
+    if on_cpu:
+        library = f"lib/lib{OPERATORS}{onnxruntime.LIBRARY_SUFFIX}"
+        env["ORTBIND_TEST_OPERATORS"] = str(cmake.build(OPERATORS, parts=["tests"]) / library)
+    if request.arguments == ["EmbedParquetTest"]:
+        return _example(env)
+    flags = [f"-DexcludedGroups={LEFT_OUT[request.target_name]}", *request.arguments]
+    counts = surefire.run("ortbind-spark", flags, env)
+    return counts + _example(env) if on_cpu and not request.arguments else counts
+
+
+def _example(env: Environment) -> Counts:
+    minilm = real_models.minilm()
+    reference = examples.reference("embeddings", minilm, spark.SENTENCES)
+    files = {"ORTBIND_TEST_MINILM": str(minilm), "ORTBIND_TEST_MINILM_REFERENCE": str(reference)}
+    return surefire.run("spark-example", ["-Dspark.skipTests=true"], env | files)
+
+
+SUITE = Suite("JUnit on Spark, in one process and on a cluster on loopback", run, targets.ALL)
