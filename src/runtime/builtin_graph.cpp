@@ -1,0 +1,136 @@
+#include "runtime/builtin_graph.hpp"
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+
+#include "runtime/exit_guard.hpp"
+
+namespace ortbind::core {
+namespace {
+
+constexpr std::array kInputNames = {"a", "b", "c"};
+constexpr const char* kOutputName = "out";
+constexpr uint64_t kIrVersion = 8;
+constexpr uint64_t kOpset = 17;
+
+// The protobuf wire format. The field numbers below are those of onnx.proto.
+
+std::string varint(uint64_t value) {
+  std::string bytes;
+  for (; value >= 0x80; value >>= 7U) {
+    bytes += static_cast<char>(value | 0x80U);
+  }
+  return bytes + static_cast<char>(value);
+}
+
+std::string number(uint64_t field, uint64_t value) { return varint(field << 3U) + varint(value); }
+
+std::string nested(uint64_t field, std::string_view body) {
+  return text(varint((field << 3U) | 2U), varint(body.size()), body);
+}
+
+/// GraphProto.input: a tensor whose dimensions are all free.
+std::string input(const char* name, ElementType type, int rank) {
+  std::string dimensions;
+  for (int axis = 0; axis < rank; ++axis) {
+    dimensions += nested(1, "");
+  }
+  const std::string tensor = number(1, static_cast<uint64_t>(type)) + nested(2, dimensions);
+  return nested(11, nested(1, name) + nested(2, nested(1, tensor)));
+}
+
+/// GraphProto.initializer: one small integer, of shape [1].
+std::string constant(const char* name, ElementType type, char value) {
+  std::string little_endian(static_cast<size_t>(width_of(type)), '\0');
+  little_endian[0] = value;
+  return nested(5, number(1, 1) + number(2, static_cast<uint64_t>(type)) + nested(8, name) +
+                       nested(9, little_endian));
+}
+
+/// NodeProto.attribute of type INT.
+std::string attribute(const char* name, uint64_t value) {
+  return nested(5, nested(1, name) + number(3, value) + number(20, 2));
+}
+
+/// A ModelProto of one node. ORT infers the output's type.
+std::string model(const char* operation, std::initializer_list<const char*> operands,
+                  const std::string& declarations, const std::string& attributes = "") {
+  std::string node;
+  for (const char* operand : operands) {
+    node += nested(1, operand);
+  }
+  node += nested(2, kOutputName) + nested(4, operation) + attributes;
+  const std::string graph =
+      nested(1, node) + nested(2, "ortbind") + declarations + nested(12, nested(1, kOutputName));
+  return number(1, kIrVersion) + nested(7, graph) + nested(8, number(2, kOpset));
+}
+
+}  // namespace
+
+// The graphs move int32, which no device rounds or canonicalises on the way.
+namespace graphs {
+
+std::string identity() { return model("Identity", {"a"}, input("a", ElementType::kFloat32, 1)); }
+
+std::string zeros() {
+  return model("Expand", {"zero", "a"},
+               input("a", ElementType::kInt64, 1) + constant("zero", ElementType::kInt32, 0));
+}
+
+std::string slice() {
+  return model("Slice", {"a", "b", "c", "axis"},
+               input("a", ElementType::kInt32, 3) + input("b", ElementType::kInt64, 1) +
+                   input("c", ElementType::kInt64, 1) + constant("axis", ElementType::kInt64, 1));
+}
+
+std::string gather() {
+  return model("Gather", {"a", "b"},
+               input("a", ElementType::kInt32, 3) + input("b", ElementType::kInt32, 1),
+               attribute("axis", 1));
+}
+
+std::string empty_sequence(ElementType type) {
+  return model("SequenceEmpty", {}, "", attribute("dtype", static_cast<uint64_t>(type)));
+}
+
+}  // namespace graphs
+
+Owned<OrtSessionOptions> builtin_session_options() {
+  auto options = create<OrtSessionOptions>(ort().CreateSessionOptions);
+  check(ort().SetIntraOpNumThreads(options.get(), 1));
+  check(ort().SetSessionGraphOptimizationLevel(options.get(), ORT_DISABLE_ALL));
+  check(ort().SetSessionLogSeverityLevel(options.get(), ORT_LOGGING_LEVEL_FATAL));
+  check(ort().DisableCpuMemArena(options.get()));
+  check(ort().DisableMemPattern(options.get()));
+  return options;
+}
+
+BuiltinSession::BuiltinSession(const std::string& model, const OrtSessionOptions& options)
+    : session_(create<OrtSession>(ort().CreateSessionFromArray, Runtime::get().env(), model.data(),
+                                  model.size(), &options)) {
+  ExitGuard::arm();
+}
+
+const OrtMemoryInfo* BuiltinSession::output_memory() const {
+  const OrtMemoryInfo* memory = nullptr;
+  check(ort().SessionGetMemoryInfoForOutputs(native(), &memory, 1));
+  return memory;
+}
+
+Owned<OrtValue> BuiltinSession::run(std::span<const OrtValue* const> inputs, OrtValue* output,
+                                    const OrtRunOptions* options) const {
+  OrtValue* result = output;
+  check(ort().Run(native(), options, kInputNames.data(), inputs.data(), inputs.size(),
+                  &kOutputName, 1, &result));
+  return Owned<OrtValue>(output == nullptr ? result : nullptr);
+}
+
+Owned<OrtValue> view_value(const OrtMemoryInfo* memory, const void* data, int64_t bytes,
+                           ElementType type, std::span<const int64_t> shape) {
+  // ORT has no read-only tensors; the callers keep read-only memory from being an output.
+  return create<OrtValue>(ort().CreateTensorWithDataAsOrtValue, memory, const_cast<void*>(data),
+                          static_cast<size_t>(bytes), shape.data(), shape.size(), to_ort(type));
+}
+
+}  // namespace ortbind::core

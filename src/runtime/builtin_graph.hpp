@@ -1,0 +1,53 @@
+// One-node models that the core builds for itself. They let ORT allocate, zero, slice and gather on
+// devices whose memory ortbind cannot reach any other way.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "runtime/element_type.hpp"
+#include "runtime/owned.hpp"
+
+namespace ortbind::core {
+
+/// Each returns a serialised ONNX model. Inputs are in the order given, and there is one output.
+namespace graphs {
+
+/// (float32[n])
+std::string identity();
+/// (int64[1] count) gives that many int32 zeros.
+std::string zeros();
+/// (int32[a, b, c], int64[1] start, int64[1] end) slices axis 1.
+std::string slice();
+/// (int32[a, b, c], int32[n] indices) gathers along axis 1.
+std::string gather();
+/// () gives an empty sequence.
+std::string empty_sequence(ElementType type);
+
+}  // namespace graphs
+
+/// Options for a session that does next to nothing: no threads, no optimiser, no logs.
+Owned<OrtSessionOptions> builtin_session_options();
+
+/// A bare ORT session over one of the graphs above.
+class BuiltinSession {
+ public:
+  BuiltinSession(const std::string& model, const OrtSessionOptions& options);
+
+  [[nodiscard]] OrtSession* native() const { return session_.get(); }
+  [[nodiscard]] const OrtMemoryInfo* output_memory() const;
+
+  /// Writes into `output`, or where that is null returns a new host value.
+  Owned<OrtValue> run(std::span<const OrtValue* const> inputs, OrtValue* output,
+                      const OrtRunOptions* options = nullptr) const;
+
+ private:
+  Owned<OrtSession> session_;
+};
+
+/// An OrtValue over memory that it does not own.
+Owned<OrtValue> view_value(const OrtMemoryInfo* memory, const void* data, int64_t bytes,
+                           ElementType type, std::span<const int64_t> shape);
+
+}  // namespace ortbind::core

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "ortbind/ortbind.h"
+
+namespace ortbind::core {
+
+enum class Code : uint8_t {
+  kInvalidArgument = ORTBIND_CODE_INVALID_ARGUMENT,
+  kClosed = ORTBIND_CODE_CLOSED,
+  kBusy = ORTBIND_CODE_BUSY,
+  kUnknownName = ORTBIND_CODE_UNKNOWN_NAME,
+  kTypeMismatch = ORTBIND_CODE_TYPE_MISMATCH,
+  kShapeMismatch = ORTBIND_CODE_SHAPE_MISMATCH,
+  kInvalidState = ORTBIND_CODE_INVALID_STATE,
+  kRuntimeUnavailable = ORTBIND_CODE_RUNTIME_UNAVAILABLE,
+  kDeviceUnavailable = ORTBIND_CODE_DEVICE_UNAVAILABLE,
+  kInvalidModel = ORTBIND_CODE_INVALID_MODEL,
+  kCopyRefused = ORTBIND_CODE_COPY_REFUSED,
+  kOutOfMemory = ORTBIND_CODE_OUT_OF_MEMORY,
+  kCancelled = ORTBIND_CODE_CANCELLED,
+  kTimedOut = ORTBIND_CODE_TIMED_OUT,
+  kUnsupported = ORTBIND_CODE_UNSUPPORTED,
+  kFailed = ORTBIND_CODE_FAILED,
+};
+
+/// The one exception of the core. The C ABI's barrier turns it into an ortbind_error.
+class Error : public std::runtime_error {
+ public:
+  Error(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+void append(std::string& text, std::string_view part);
+void append(std::string& text, int64_t number);
+
+/// Joins strings and integers.
+template <typename... Parts>
+std::string text(const Parts&... parts) {
+  std::string result;
+  const auto add = [&result]<typename Part>(const Part& part) {
+    if constexpr (std::integral<Part>) {
+      append(result, static_cast<int64_t>(part));
+    } else {
+      append(result, std::string_view(part));
+    }
+  };
+  (add(parts), ...);
+  return result;
+}
+
+[[noreturn]] void throw_error(Code code, const std::string& message);
+
+/// Out of line and cold, so that building a message costs the caller nothing until it fails.
+template <typename... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, const Parts&... parts) {
+  throw_error(code, text(parts...));
+}
+
+/// "a, b, c"
+template <typename Range>
+std::string join(const Range& parts, std::string_view separator = ", ") {
+  std::string result;
+  std::string_view before;
+  for (const auto& part : parts) {
+    result += text(before, part);
+    before = separator;
+  }
+  return result;
+}
+
+inline bool contains(std::string_view whole, std::string_view part) {
+  return whole.find(part) != std::string_view::npos;
+}
+
+}  // namespace ortbind::core

@@ -1,0 +1,68 @@
+#include "runtime/exit_guard.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include "runtime/error.hpp"
+
+namespace ortbind::core {
+namespace {
+
+struct alignas(kCacheLine) Shard {
+  std::atomic<int> guards{0};
+};
+
+std::array<Shard, kShards> shards;
+std::atomic<bool (*)()> interrupter{nullptr};
+
+/// A hung device must not keep the process from ending.
+constexpr std::chrono::seconds kLongestWait{20};
+/// Each handler costs memory for good, and ORT has made its statics long before this many.
+constexpr int kMostHandlers = 256;
+
+}  // namespace
+
+size_t thread_shard() {
+  static std::atomic<size_t> threads{0};
+  thread_local const size_t shard = threads++ % kShards;
+  return shard;
+}
+
+ExitGuard::ExitGuard() : shard_(thread_shard()) { ++shards[shard_].guards; }
+
+ExitGuard::~ExitGuard() { --shards[shard_].guards; }
+
+void ExitGuard::refuse() { fail(Code::kCancelled, "the process is exiting"); }
+
+void ExitGuard::arm() {
+  static std::atomic<int> handlers{0};
+  if (handlers.load() < kMostHandlers) {
+    ++handlers;
+    static_cast<void>(std::atexit(drain));
+  }
+}
+
+void ExitGuard::on_exit(bool (*interrupt)()) { interrupter = interrupt; }
+
+void ExitGuard::drain() {
+  if (exiting_.exchange(true)) {
+    return;
+  }
+#ifndef _WIN32  // Windows has ended all other threads by the time a library's handlers run.
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
+  const auto guarded = [](const Shard& shard) { return shard.guards.load() != 0; };
+  while (std::chrono::steady_clock::now() < deadline) {
+    const auto interrupt = interrupter.load();
+    const bool unguarded = interrupt != nullptr && interrupt();
+    if (!unguarded && std::ranges::none_of(shards, guarded)) {
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+#endif
+}
+
+}  // namespace ortbind::core

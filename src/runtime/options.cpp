@@ -1,0 +1,115 @@
+#include "runtime/options.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "runtime/error.hpp"
+
+namespace ortbind::core {
+
+std::optional<int64_t> parse_integer(std::string_view digits) {
+  int64_t value = 0;
+  const char* const end = digits.data() + digits.size();
+  const auto [stop, problem] = std::from_chars(digits.data(), end, value);
+  if (problem != std::errc() || stop != end) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+Options::Options(const char* const* items, int64_t count) {
+  if (count < 0 || (count > 0 && items == nullptr)) {
+    fail(Code::kInvalidArgument, "options are NULL or their count (", count, ") is negative");
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    const char* key = items[2 * i];
+    const char* value = items[(2 * i) + 1];
+    if (key == nullptr || value == nullptr) {
+      fail(Code::kInvalidArgument, "option ", i, " has a NULL key or value");
+    }
+    pairs_.emplace_back(key, value);
+  }
+}
+
+void Options::allow_only(std::string_view owner,
+                         std::initializer_list<std::string_view> known) const {
+  for (const auto& pair : pairs_) {
+    const std::string& key = pair.first;
+    const auto matches = [&key](std::string_view name) {
+      return name.ends_with('.') ? key.size() > name.size() && key.starts_with(name) : key == name;
+    };
+    if (std::ranges::none_of(known, matches)) {
+      fail(Code::kInvalidArgument, "unknown ", owner, " option '", key, "'; the options are ",
+           join(known));
+    }
+  }
+}
+
+std::optional<std::string> Options::string(std::string_view key) const {
+  std::optional<std::string> found;
+  for (const auto& [name, value] : pairs_) {
+    if (name == key) {
+      found = value;
+    }
+  }
+  return found;
+}
+
+std::optional<bool> Options::boolean(std::string_view key) const {
+  const auto position = choice(key, {"false", "true"});
+  if (!position) {
+    return std::nullopt;
+  }
+  return *position == 1;
+}
+
+std::optional<int64_t> Options::integer(std::string_view key, int64_t least, int64_t most) const {
+  const auto digits = string(key);
+  if (!digits) {
+    return std::nullopt;
+  }
+  const auto value = parse_integer(*digits);
+  if (!value || *value < least || *value > most) {
+    fail(Code::kInvalidArgument, "option '", key, "' must be a whole number from ", least, " to ",
+         most, ", got '", *digits, "'");
+  }
+  return value;
+}
+
+std::optional<size_t> Options::choice(std::string_view key,
+                                      std::initializer_list<std::string_view> choices) const {
+  const auto value = string(key);
+  if (!value) {
+    return std::nullopt;
+  }
+  const auto* const found = std::ranges::find(choices, *value);
+  if (found == choices.end()) {
+    fail(Code::kInvalidArgument, "option '", key, "' must be one of ", join(choices), ", got '",
+         *value, "'");
+  }
+  return static_cast<size_t>(found - choices.begin());
+}
+
+std::vector<std::string> Options::all(std::string_view key) const {
+  std::vector<std::string> values;
+  for (const auto& [name, value] : pairs_) {
+    if (name == key) {
+      values.push_back(value);
+    }
+  }
+  return values;
+}
+
+Pairs Options::with_prefix(std::string_view prefix) const {
+  Pairs found;
+  for (const auto& [name, value] : pairs_) {
+    if (name.starts_with(prefix)) {
+      const std::string rest = name.substr(prefix.size());
+      std::erase_if(found, [&rest](const auto& earlier) { return earlier.first == rest; });
+      found.emplace_back(rest, value);
+    }
+  }
+  return found;
+}
+
+}  // namespace ortbind::core

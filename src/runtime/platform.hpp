@@ -1,0 +1,55 @@
+// All that differs between Linux, macOS and Windows. Paths are UTF-8.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ortbind::core {
+
+#ifdef _WIN32
+using NativePath = std::wstring;
+#else
+using NativePath = std::string;
+#endif
+
+/// A path as ORT and the system take it.
+NativePath native_path(const std::string& path);
+std::string_view file_name(std::string_view path);
+bool is_directory(const std::string& path);
+bool is_same_file(const std::string& first, const std::string& second);
+std::optional<std::string> environment_variable(const char* name);
+
+struct CloseFile {
+  void operator()(std::FILE* file) const;
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+/// Null, with errno set, if the file cannot be read.
+File open_file(const std::string& path);
+int64_t file_size(std::FILE* file);
+bool seek_file(std::FILE* file, int64_t position);
+
+/// A shared library. It is never unloaded: ORT and CUDA have threads and exit handlers inside.
+class Library {
+ public:
+  /// On failure `problem` has the loader's own message.
+  static std::optional<Library> open(const std::string& path, std::string& problem);
+  /// The paths of all libraries in the process.
+  static std::vector<std::string> loaded();
+  /// The path of the library that holds `address`, or "".
+  static std::string path_of(const void* address);
+
+  [[nodiscard]] void* symbol(const char* name) const;
+
+ private:
+  explicit Library(void* handle) : handle_(handle) {}
+
+  void* handle_;
+};
+
+}  // namespace ortbind::core

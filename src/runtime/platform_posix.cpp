@@ -1,0 +1,86 @@
+#include <dlfcn.h>
+#include <sys/stat.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#else
+#include <link.h>
+#endif
+
+#include <cstdlib>
+
+#include "runtime/platform.hpp"
+
+namespace ortbind::core {
+
+NativePath native_path(const std::string& path) { return path; }
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_directory(const std::string& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_same_file(const std::string& first, const std::string& second) {
+  struct stat one = {};
+  struct stat other = {};
+  return stat(first.c_str(), &one) == 0 && stat(second.c_str(), &other) == 0 &&
+         one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') {
+    return std::nullopt;
+  }
+  return value;
+}
+
+void CloseFile::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+
+File open_file(const std::string& path) { return File(std::fopen(path.c_str(), "rbe")); }
+
+int64_t file_size(std::FILE* file) {
+  struct stat status = {};
+  return fstat(fileno(file), &status) == 0 ? status.st_size : 0;
+}
+
+bool seek_file(std::FILE* file, int64_t position) { return fseeko(file, position, SEEK_SET) == 0; }
+
+std::optional<Library> Library::open(const std::string& path, std::string& problem) {
+  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    const char* message = dlerror();
+    problem = message != nullptr ? message : "the loader gave no reason";
+    return std::nullopt;
+  }
+  return Library(handle);
+}
+
+std::vector<std::string> Library::loaded() {
+  std::vector<std::string> paths;
+#ifdef __APPLE__
+  for (uint32_t i = 0; i < _dyld_image_count(); ++i) {
+    if (const char* path = _dyld_get_image_name(i)) {
+      paths.emplace_back(path);
+    }
+  }
+#else
+  const auto collect = [](dl_phdr_info* library, size_t /*size*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(collect, &paths);
+#endif
+  return paths;
+}
+
+std::string Library::path_of(const void* address) {
+  Dl_info found = {};
+  return dladdr(address, &found) != 0 && found.dli_fname != nullptr ? found.dli_fname : "";
+}
+
+void* Library::symbol(const char* name) const { return dlsym(handle_, name); }
+
+}  // namespace ortbind::core
