@@ -1,29 +1,35 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <functional>
-#include <utility>
+#include <map>
 
 namespace ortbind::core {
 
 /// The time `delay` from now. Delays too long for the clock become a century.
 std::chrono::steady_clock::time_point deadline_after(std::chrono::microseconds delay);
 
-/// Calls `ring` on a thread of the core's after `delay`, unless destroyed first. Once the
-/// destructor returns, `ring` is not running and never will.
+/// Calls `ring` on a thread of the core's. Setting and clearing it allocate nothing.
 class Alarm {
  public:
-  Alarm(std::chrono::microseconds delay, std::function<void()> ring);
-  ~Alarm();
+  explicit Alarm(std::function<void()> ring);
+  ~Alarm() { clear(); }
   Alarm(const Alarm&) = delete;
   Alarm& operator=(const Alarm&) = delete;
 
-  /// The deadline, and a serial number that tells equal deadlines apart.
-  using Key = std::pair<std::chrono::steady_clock::time_point, uint64_t>;
+  /// It must be clear.
+  void set(std::chrono::microseconds delay);
+  /// Once this returns, `ring` is not running and will not.
+  void clear();
 
  private:
-  Key key_;
+  struct Clock;
+  using Schedule = std::multimap<std::chrono::steady_clock::time_point, Alarm*>;
+
+  std::function<void()> ring_;
+  /// Its entry, which is either here or, while it is set, in the clock's schedule.
+  Schedule::node_type node_;
+  Schedule::iterator entry_;
 };
 
 }  // namespace ortbind::core

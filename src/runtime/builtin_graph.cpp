@@ -71,7 +71,7 @@ std::string model(const char* operation, std::initializer_list<const char*> oper
 // The graphs move int32, which no device rounds or canonicalises on the way.
 namespace graphs {
 
-std::string identity() { return model("Identity", {"a"}, input("a", ElementType::kFloat32, 1)); }
+std::string identity(ElementType type) { return model("Identity", {"a"}, input("a", type, 1)); }
 
 std::string zeros() {
   return model("Expand", {"zero", "a"},

@@ -14,8 +14,8 @@ namespace ortbind::core {
 /// Each returns a serialised ONNX model. Inputs are in the order given, and there is one output.
 namespace graphs {
 
-/// (float32[n])
-std::string identity();
+/// (type[n])
+std::string identity(ElementType type);
 /// (int64[1] count) gives that many int32 zeros.
 std::string zeros();
 /// (int32[a, b, c], int64[1] start, int64[1] end) slices axis 1.

@@ -2,9 +2,33 @@
 
 namespace ortbind::core {
 
+Failure current_failure() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return {error.code(), error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Code::kOutOfMemory, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Code::kFailed, error.what()};
+  } catch (...) {
+    return {Code::kFailed, "an unknown exception"};
+  }
+}
+
 void append(std::string& text, std::string_view part) { text += part; }
 
 void append(std::string& text, int64_t number) { text += std::to_string(number); }
+
+std::string lowered(std::string_view name) {
+  std::string result(name);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') {
+      letter = static_cast<char>(letter - 'A' + 'a');
+    }
+  }
+  return result;
+}
 
 void throw_error(Code code, const std::string& message) { throw Error(code, message); }
 

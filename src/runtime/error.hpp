@@ -40,6 +40,15 @@ class Error : public std::runtime_error {
   Code code_;
 };
 
+/// An error as plain data, to hand to another thread or across the C ABI.
+struct Failure {
+  Code code = Code::kFailed;
+  std::string message;
+};
+
+/// The exception that is being handled.
+Failure current_failure();
+
 void append(std::string& text, std::string_view part);
 void append(std::string& text, int64_t number);
 
@@ -81,5 +90,8 @@ std::string join(const Range& parts, std::string_view separator = ", ") {
 inline bool contains(std::string_view whole, std::string_view part) {
   return whole.find(part) != std::string_view::npos;
 }
+
+/// Lower case, for ASCII.
+std::string lowered(std::string_view name);
 
 }  // namespace ortbind::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -20,8 +21,8 @@ std::atomic<bool (*)()> interrupter{nullptr};
 
 /// A hung device must not keep the process from ending.
 constexpr std::chrono::seconds kLongestWait{20};
-/// Each handler costs memory for good, and ORT has made its statics long before this many.
-constexpr int kMostHandlers = 256;
+/// Each handler costs memory for good, so after this many they are added ever more seldom.
+constexpr uint64_t kEagerHandlers = 1024;
 
 }  // namespace
 
@@ -38,9 +39,9 @@ ExitGuard::~ExitGuard() { --shards[shard_].guards; }
 void ExitGuard::refuse() { fail(Code::kCancelled, "the process is exiting"); }
 
 void ExitGuard::arm() {
-  static std::atomic<int> handlers{0};
-  if (handlers.load() < kMostHandlers) {
-    ++handlers;
+  static std::atomic<uint64_t> calls{0};
+  const uint64_t call = ++calls;
+  if (call <= kEagerHandlers || std::has_single_bit(call)) {
     static_cast<void>(std::atexit(drain));
   }
 }

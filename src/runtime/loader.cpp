@@ -69,8 +69,9 @@ std::optional<std::string> copy_in_process() {
 }
 
 [[noreturn]] void fail_search(const std::vector<std::string>& places) {
-  fail(Code::kRuntimeUnavailable, "found no usable ONNX Runtime; install version 1.", kOldestApi,
-       " or newer and set ", kVariable, " to its library. Looked at:\n  ", join(places, "\n  "));
+  fail(Code::kRuntimeUnavailable, "found no usable ONNX Runtime; get version 1.", kOldestApi,
+       " or newer from github.com/microsoft/onnxruntime/releases and set ", kVariable,
+       " to its library. Looked at:\n  ", join(places, "\n  "));
 }
 
 }  // namespace

@@ -7,6 +7,13 @@
 
 namespace ortbind::core {
 
+PairArrays::PairArrays(const Pairs& pairs) {
+  for (const auto& [key, value] : pairs) {
+    keys.push_back(key.c_str());
+    values.push_back(value.c_str());
+  }
+}
+
 std::optional<int64_t> parse_integer(std::string_view digits) {
   int64_t value = 0;
   const char* const end = digits.data() + digits.size();

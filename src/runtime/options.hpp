@@ -13,6 +13,14 @@ namespace ortbind::core {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
+/// Pairs as the two arrays that ORT takes. They point into `pairs`.
+struct PairArrays {
+  explicit PairArrays(const Pairs& pairs);
+
+  std::vector<const char*> keys;
+  std::vector<const char*> values;
+};
+
 /// A whole decimal number, or nothing.
 std::optional<int64_t> parse_integer(std::string_view digits);
 

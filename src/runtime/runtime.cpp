@@ -1,6 +1,5 @@
 #include "runtime/runtime.hpp"
 
-#include <atomic>
 #include <mutex>
 
 #include "runtime/exit_guard.hpp"
@@ -10,7 +9,6 @@ namespace ortbind::core {
 namespace {
 
 std::mutex loading;
-std::atomic<const Runtime*> instance{nullptr};
 
 /// For the calls that are made before there is a Runtime.
 void check_start(const OrtApi& api, OrtStatus* status) {
@@ -64,24 +62,15 @@ Runtime::Runtime(OrtLibrary library, const Options& options)
   ExitGuard::arm();
 }
 
-const Runtime& Runtime::get() {
-  if (!is_loaded()) [[unlikely]] {
-    load({});
-  }
-  return *instance.load(std::memory_order_acquire);
-}
-
-bool Runtime::is_loaded() { return instance.load(std::memory_order_acquire) != nullptr; }
-
 void Runtime::load(const Options& options) {
   options.allow_only("runtime", {"library", "packaged_library", "log_level", "intra_op_threads",
                                  "inter_op_threads"});
   const auto path = options.string("library");
   const auto level = log_level(options);
   const std::scoped_lock lock(loading);
-  const Runtime* loaded = instance.load();
+  const Runtime* loaded = instance_.load();
   if (loaded == nullptr) {
-    instance = new Runtime(find_ort(path, options.string("packaged_library")), options);
+    instance_ = new Runtime(find_ort(path, options.string("packaged_library")), options);
     return;
   }
   if (path && *path != loaded->library_.path &&
@@ -102,9 +91,9 @@ void Runtime::load(const Options& options) {
 void Runtime::adopt(const OrtApi* api, int32_t api_version) {
   OrtLibrary library = describe_ort(api, api_version);
   const std::scoped_lock lock(loading);
-  const Runtime* loaded = instance.load();
+  const Runtime* loaded = instance_.load();
   if (loaded == nullptr) {
-    instance = new Runtime(std::move(library), {});
+    instance_ = new Runtime(std::move(library), {});
   } else if (loaded->library_.api->CreateStatus != api->CreateStatus) {
     fail_second_copy(loaded->library_, library.path);
   }
@@ -131,6 +120,20 @@ std::optional<OrtLoggingLevel> log_level(const Options& options) {
     return std::nullopt;
   }
   return static_cast<OrtLoggingLevel>(*level);
+}
+
+Pairs to_pairs(const OrtKeyValuePairs* pairs) {
+  const char* const* keys = nullptr;
+  const char* const* values = nullptr;
+  size_t count = 0;
+  if (pairs != nullptr) {
+    ort().GetKeyValuePairs(pairs, &keys, &values, &count);
+  }
+  Pairs result;
+  for (size_t i = 0; i < count; ++i) {
+    result.emplace_back(keys[i], values[i]);
+  }
+  return result;
 }
 
 std::string take_string(char* allocated) {

@@ -2,6 +2,7 @@
 
 #include <onnxruntime_c_api.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,10 +19,15 @@ namespace ortbind::core {
 class Runtime {
  public:
   /// Loads it with no options if need be.
-  static const Runtime& get();
+  static const Runtime& get() {
+    if (!is_loaded()) [[unlikely]] {
+      load({});
+    }
+    return *instance_.load(std::memory_order_acquire);
+  }
   static void load(const Options& options);
   static void adopt(const OrtApi* api, int32_t api_version);
-  static bool is_loaded();
+  static bool is_loaded() { return instance_.load(std::memory_order_acquire) != nullptr; }
 
   [[nodiscard]] const OrtLibrary& library() const { return library_; }
   [[nodiscard]] OrtEnv* env() const { return env_; }
@@ -32,6 +38,8 @@ class Runtime {
 
  private:
   Runtime(OrtLibrary library, const Options& options);
+
+  static inline std::atomic<const Runtime*> instance_{nullptr};
 
   OrtLibrary library_;
   Options options_;
@@ -56,6 +64,9 @@ bool succeeded(OrtStatus* status);
 
 /// The option `log_level`, which the runtime and sessions share.
 std::optional<OrtLoggingLevel> log_level(const Options& options);
+
+/// ORT's key/value pairs as text.
+Pairs to_pairs(const OrtKeyValuePairs* pairs);
 
 /// Copies and frees a string that ORT allocated with Runtime::allocator().
 std::string take_string(char* allocated);

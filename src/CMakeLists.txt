@@ -1,0 +1,39 @@
+# The core: one shared library that exports the C ABI and links nothing but the system.
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+endif()
+
+add_library(ortbind SHARED ${sources})
+add_library(ortbind::ortbind ALIAS ortbind)
+set_target_properties(ortbind PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+find_package(Threads REQUIRED)
+target_include_directories(ortbind PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                           PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(ortbind PRIVATE ortbind_warnings ortbind_onnxruntime_headers Threads::Threads
+                                      ${CMAKE_DL_LIBS})
+target_compile_definitions(ortbind PRIVATE ORTBIND_VERSION="${PROJECT_VERSION}")
+
+if(WIN32)
+  target_compile_definitions(ortbind PRIVATE "ORTBIND_API=__declspec(dllexport)")
+else()
+  target_compile_definitions(ortbind PRIVATE "ORTBIND_API=__attribute__((visibility(\"default\")))")
+endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # The core has threads and exit handlers, so it must never be unloaded.
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
+  target_link_options(ortbind PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
+                                      "LINKER:--gc-sections")
+  target_compile_options(ortbind PRIVATE -ffunction-sections -fdata-sections)
+  set_property(TARGET ortbind APPEND PROPERTY LINK_DEPENDS "${exports}")
+  # A process gets the first libstdc++ that is loaded, and some builds of ONNX Runtime need a newer
+  # one than the system's. So the core loads none. Sanitizers need the shared one.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT ORTBIND_SANITIZE)
+    target_link_options(ortbind PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endif()

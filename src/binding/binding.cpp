@@ -1,0 +1,183 @@
+#include "binding/binding.hpp"
+
+#include "tensor/copying.hpp"
+
+namespace ortbind::core {
+namespace {
+
+bool is_strict(const Options& options) {
+  options.allow_only("binding", {"strict", "lora_adapter", "run."});
+  return options.boolean("strict").value_or(false);
+}
+
+}  // namespace
+
+Binding::Binding(SessionPtr session, Options options)
+    : session_(std::move(session)),
+      options_(std::move(options)),
+      strict_(is_strict(options_)),
+      slots_(*session_, *gate_, strict_),
+      state_(*session_),
+      control_(*session_, *gate_, options_),
+      wiring_(session_, control_.has_adapters()) {}
+
+Binding::~Binding() { finish(); }
+
+OrtIoBinding* Binding::native() {
+  const Call call(*this);
+  return wiring_.native();
+}
+
+int64_t Binding::count(Counter counter) {
+  const Call call(*this);
+  return tally_.get(counter);
+}
+
+const Port& Binding::not_state(const Port& port) const {
+  if (state_.owns(port)) {
+    fail(Code::kInvalidState, port.title(), " is state, which the binding keeps for itself; ",
+         "it can be read without being bound");
+  }
+  return port;
+}
+
+State::CheckFree Binding::check_free() const {
+  return [this](const Port& port) {
+    if (slots_.at(port).is_bound()) {
+      fail(Code::kInvalidState, port.title(), " is bound, so it cannot become state; unbind it first");
+    }
+  };
+}
+
+void Binding::bind_input(std::string_view name, ValuePtr value) {
+  const Call call(*this);
+  const Port& port = not_state(session_->input(name));
+  settled_ = settled_ && slots_.at(port).value == value;
+  slots_.bind_input(port, std::move(value));
+}
+
+void Binding::bind_output(std::string_view name, TensorPtr tensor) {
+  const Call call(*this);
+  const Port& port = not_state(session_->output(name));
+  settled_ = settled_ && slots_.at(port).value == tensor;
+  slots_.bind_output(port, std::move(tensor));
+}
+
+void Binding::bind_output(std::string_view name, Memory& memory) {
+  const Call call(*this);
+  settled_ = false;
+  slots_.bind_output(not_state(session_->output(name)), memory);
+}
+
+void Binding::unbind_input(std::string_view name) {
+  const Call call(*this);
+  settled_ = false;
+  slots_.unbind_input(not_state(session_->input(name)));
+}
+
+void Binding::clear_inputs() {
+  const Call call(*this);
+  settled_ = false;
+  slots_.clear_inputs();
+}
+
+void Binding::forget_wiring() {
+  settled_ = false;
+  const DeviceScope scope(session_->memory());
+  wiring_.forget();
+}
+
+void Binding::clear_outputs() {
+  const Call call(*this);
+  forget_wiring();
+  slots_.clear_outputs();
+}
+
+std::vector<std::string> Binding::output_names() {
+  const Call call(*this);
+  std::vector<std::string> names;
+  for (const Port* port : slots_.bound_outputs()) {
+    names.push_back(port->name);
+  }
+  return names;
+}
+
+ValuePtr Binding::input(std::string_view name) {
+  const Call call(*this);
+  const Port& port = session_->input(name);
+  if (state_.owns(port)) {
+    return state_.read(port, lane());
+  }
+  if (!slots_.at(port).value) {
+    fail(Code::kInvalidState, port.title(), " is not bound");
+  }
+  return slots_.at(port).value;
+}
+
+ValuePtr Binding::output(std::string_view name) {
+  const Call call(*this);
+  const Port& port = session_->output(name);
+  const Slots::Slot& slot = slots_.at(port);
+  if (slot.result) {
+    return slot.result;
+  }
+  if (slot.written) {
+    return slot.value;
+  }
+  const bool is_state = state_.owns(port);
+  if (is_state && state_is_result_) {
+    return state_.read(port, lane());
+  }
+  const bool fetched = is_state || slot.is_bound() || slots_.bound_outputs().empty();
+  fail(Code::kInvalidState, port.title(), " has no result: ",
+       fetched ? "there has been no run for it, or the last one failed"
+               : "it is not bound, and only bound outputs are fetched");
+}
+
+void Binding::set_timeout(std::chrono::microseconds timeout) {
+  const Call call(*this);
+  control_.set_timeout(timeout);
+}
+
+void Binding::declare_state(Declaration declaration) {
+  const Call call(*this);
+  if (const TensorPtr given = declaration.initial) {
+    const Port& input = session_->input(declaration.input);
+    input.check_tensor(given->type(), given->shape());
+    const Access access(given.get(), nullptr);
+    declaration.initial = clone(*given, *input.place, lane());
+  }
+  static std::atomic<uint64_t> declarations{0};
+  declaration.serial = ++declarations;
+  state_.declare(std::move(declaration), check_free(), lane());
+  settled_ = false;
+  state_is_result_ = false;
+  slots_.drop_results();
+}
+
+int64_t Binding::state_length() {
+  const Call call(*this);
+  return state_.length();
+}
+
+void Binding::edit_state(const std::function<void(State&, const Lane&)>& edit) {
+  const Call call(*this);
+  edit(state_, lane());
+}
+
+void Binding::fork_state_from(Binding& source) {
+  if (&source == this) {
+    fail(Code::kInvalidArgument, "the source and the target of a fork are the same binding");
+  }
+  const Call reading(source);
+  const Call call(*this);
+  const bool is_new = state_.empty();
+  state_.fork_from(source.state_, check_free(), lane());
+  settled_ = false;
+  state_is_result_ = source.state_is_result_;
+  if (is_new) {
+    slots_.drop_results();
+  }
+}
+
+}  // namespace ortbind::core

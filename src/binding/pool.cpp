@@ -1,0 +1,78 @@
+#include "binding/pool.hpp"
+
+#include <utility>
+
+namespace ortbind::core {
+
+struct Pool::Lease {
+  explicit Lease(std::shared_ptr<Pool> lender) : pool(std::move(lender)) {}
+  ~Lease() {
+    if (slot.copy.binding) {
+      pool->give_back(std::move(slot));
+    }
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  std::shared_ptr<Pool> pool;
+  Slot slot;
+};
+
+Pool::Pool(Binding& prototype, int64_t size) : blueprint_(prototype), size_(size) {
+  constexpr int64_t kLargest = int64_t{1} << 16U;
+  if (size < 1 || size > kLargest) {
+    fail(Code::kInvalidArgument, "a pool's size must be from 1 to ", kLargest, ", got ", size);
+  }
+  idle_.reserve(static_cast<size_t>(size));
+  for (int64_t i = 0; i < size; ++i) {
+    idle_.push_back({blueprint_.make()});
+  }
+}
+
+BindingPtr Pool::take(std::chrono::microseconds patience) {
+  const auto lease = std::make_shared<Lease>(shared_from_this());
+  {
+    std::unique_lock lock(mutex_);
+    const auto ready = [this] { return closed_ || !idle_.empty(); };
+    if (patience.count() < 0) {
+      returned_.wait(lock, ready);
+    } else if (!returned_.wait_until(lock, deadline_after(patience), ready)) {
+      fail(Code::kTimedOut, "timed out after ", patience.count(), " microseconds: all ", size_,
+           " bindings of the pool are in use");
+    }
+    if (closed_) {
+      fail(Code::kClosed, "the pool is closed");
+    }
+    lease->slot = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  // Here and not on return, since this can fail and closing cannot.
+  if (!std::exchange(lease->slot.is_new, false)) {
+    blueprint_.restore(lease->slot.copy);
+  }
+  return {lease, lease->slot.copy.binding.get()};
+}
+
+void Pool::give_back(Slot slot) noexcept {
+  blueprint_.clear(slot.copy);
+  const std::scoped_lock lock(mutex_);
+  if (!closed_) {
+    idle_.push_back(std::move(slot));
+    returned_.notify_one();
+  }
+}
+
+void Pool::stop_lending() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  returned_.notify_all();
+}
+
+void Pool::close() {
+  stop_lending();
+  std::vector<Slot> idle;
+  const std::scoped_lock lock(mutex_);
+  idle.swap(idle_);
+}
+
+}  // namespace ortbind::core

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+#include "binding/blueprint.hpp"
+
+namespace ortbind::core {
+
+/// A fixed number of bindings that callers take in turn.
+class Pool : public std::enable_shared_from_this<Pool> {
+ public:
+  Pool(Binding& prototype, int64_t size);
+
+  /// The binding goes back when the last reference to it goes. A negative time waits for ever.
+  [[nodiscard]] BindingPtr take(std::chrono::microseconds patience);
+  /// Sends away those who wait, now and later.
+  void stop_lending();
+  /// The same, and frees the bindings that are not out.
+  void close();
+
+ private:
+  struct Slot {
+    Blueprint::Copy copy;
+    bool is_new = true;
+  };
+  struct Lease;
+
+  void give_back(Slot slot) noexcept;
+
+  Live live_;
+  Blueprint blueprint_;
+  int64_t size_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<Slot> idle_;
+  bool closed_ = false;
+};
+
+}  // namespace ortbind::core

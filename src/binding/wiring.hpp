@@ -1,0 +1,51 @@
+#pragma once
+
+#include "session/request.hpp"
+#include "session/session.hpp"
+
+namespace ortbind::core {
+
+/// Keeps ORT's I/O binding in step with each run's request, clear of ORT's traps.
+class Wiring {
+ public:
+  /// ORT ignores LoRA adapters in a run with a binding, so `plain` runs without one.
+  Wiring(SessionPtr session, bool plain);
+  ~Wiring();
+  Wiring(const Wiring&) = delete;
+  Wiring& operator=(const Wiring&) = delete;
+
+  [[nodiscard]] OrtIoBinding* native() const { return binding_; }
+
+  /// Call both inside the session's DeviceScope. Returns true if the same request can be run again
+  /// by RunWithBinding alone.
+  bool run(Request& request, const OrtRunOptions* options, const Lane& lane);
+  /// Makes ORT let go of all that is bound, which it also needs after any failure.
+  void forget() noexcept;
+
+ private:
+  struct Input {
+    uint64_t stamp = kUnstamped;
+    /// Where an input goes that is not where the model wants it.
+    TensorPtr staging;
+  };
+
+  [[nodiscard]] const Tensor& stage(const Feed& feed, const Lane& lane);
+  bool wire_inputs(const Request& request, const Lane& lane);
+  bool wire_outputs(const Request& request);
+  void run_plain(Request& request, const OrtRunOptions* options, const Lane& lane);
+  void collect(Fetch& fetch, Owned<OrtValue> value, const Lane& lane) const;
+
+  SessionPtr session_;
+  /// What results on a device hold of the session. Its count is this binding's alone.
+  std::shared_ptr<SessionPtr> keeper_;
+  bool plain_;
+  OrtIoBinding* binding_ = nullptr;
+  std::vector<Input> inputs_;
+  std::vector<uint64_t> output_stamps_;
+  /// What ORT has bound, in its order.
+  std::vector<const Port*> wired_inputs_;
+  std::vector<const Port*> wired_outputs_;
+  std::vector<Owned<OrtValue>> produced_;
+};
+
+}  // namespace ortbind::core

@@ -1,0 +1,206 @@
+// The C ABI of bindings, their state, and pools.
+#include <limits>
+
+#include "binding/pool.hpp"
+#include "capi/objects.hpp"
+
+using namespace ortbind::core;
+
+namespace {
+
+void close_pool(void* pool) { static_cast<Pool*>(pool)->close(); }
+
+/// At exit, stops all runs and sends away whoever waits for a pool.
+bool interrupt_all() {
+  visit_handles(HandleKind::kPool, [](void* pool) { static_cast<Pool*>(pool)->stop_lending(); });
+  return visit_handles(HandleKind::kBinding,
+                       [](void* binding) { static_cast<Binding*>(binding)->cancel(); });
+}
+
+}  // namespace
+
+ortbind_error* ortbind_binding_create(ortbind_session session, const char* const* options,
+                                      int64_t option_count, ortbind_binding* binding) {
+  return giving(binding, [&] {
+    ExitGuard::on_exit(interrupt_all);
+    return PinnedBinding::open(
+        std::make_shared<Binding>(PinnedSession(session).share(), Options(options, option_count)));
+  });
+}
+
+ortbind_error* ortbind_binding_close(ortbind_binding binding) {
+  return PinnedBinding::close(binding);
+}
+
+ortbind_error* ortbind_binding_get_native(ortbind_binding binding, void** io_binding) {
+  return giving(io_binding, [&] { return PinnedBinding(binding)->native(); });
+}
+
+ortbind_error* ortbind_binding_get_counter(ortbind_binding binding, int32_t counter,
+                                           int64_t* value) {
+  return giving(value, [&] {
+    const bool of_copies = counter >= 0 && counter <= ORTBIND_COUNTER_HOST_TO_HOST_BYTES;
+    const bool of_runs =
+        counter >= ORTBIND_COUNTER_RUNS && counter <= ORTBIND_COUNTER_RUNS_WITHOUT_GRAPH;
+    if (!of_copies && !of_runs) {
+      fail(Code::kInvalidArgument, counter, " is not a counter of a binding");
+    }
+    return PinnedBinding(binding)->count(static_cast<Counter>(counter));
+  });
+}
+
+ortbind_error* ortbind_binding_bind_input(ortbind_binding binding, const char* name,
+                                          ortbind_value value) {
+  return guarded(
+      [&] { PinnedBinding(binding)->bind_input(name_from(name), PinnedValue(value).share()); });
+}
+
+ortbind_error* ortbind_binding_bind_output(ortbind_binding binding, const char* name,
+                                           ortbind_value tensor) {
+  return guarded(
+      [&] { PinnedBinding(binding)->bind_output(name_from(name), PinnedTensor(tensor).share()); });
+}
+
+ortbind_error* ortbind_binding_bind_output_memory(ortbind_binding binding, const char* name,
+                                                  ortbind_memory memory) {
+  return guarded([&] { PinnedBinding(binding)->bind_output(name_from(name), memory_from(memory)); });
+}
+
+ortbind_error* ortbind_binding_unbind_input(ortbind_binding binding, const char* name) {
+  return guarded([&] { PinnedBinding(binding)->unbind_input(name_from(name)); });
+}
+
+ortbind_error* ortbind_binding_clear_inputs(ortbind_binding binding) {
+  return guarded([&] { PinnedBinding(binding)->clear_inputs(); });
+}
+
+ortbind_error* ortbind_binding_clear_outputs(ortbind_binding binding) {
+  return guarded([&] { PinnedBinding(binding)->clear_outputs(); });
+}
+
+ortbind_error* ortbind_binding_get_output_names(ortbind_binding binding, ortbind_strings** names) {
+  return giving(names, [&] { return to_strings(PinnedBinding(binding)->output_names()); });
+}
+
+ortbind_error* ortbind_binding_get_input(ortbind_binding binding, const char* name,
+                                         ortbind_value* value) {
+  return giving(value,
+                [&] { return PinnedValue::open(PinnedBinding(binding)->input(name_from(name))); });
+}
+
+ortbind_error* ortbind_binding_get_output(ortbind_binding binding, const char* name,
+                                          ortbind_value* value, int32_t* kind) {
+  return giving(value, [&] {
+    ValuePtr result = PinnedBinding(binding)->output(name_from(name));
+    tell(kind, result->kind());
+    return PinnedValue::open(std::move(result));
+  });
+}
+
+// The hot path. It needs no ExitGuard, because the exit handler also waits for pinned bindings.
+ortbind_error* ortbind_binding_run(ortbind_binding binding) {
+  try {
+    const PinnedBinding pinned(binding);
+    if (ExitGuard::exiting()) [[unlikely]] {
+      ExitGuard::refuse();
+    }
+    pinned->run();
+    return nullptr;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+ortbind_error* ortbind_binding_start(ortbind_binding binding) {
+  return guarded([&] { PinnedBinding(binding)->start(); });
+}
+
+ortbind_error* ortbind_binding_wait(ortbind_binding binding) {
+  return guarded([&] { PinnedBinding(binding)->wait(); });
+}
+
+ortbind_error* ortbind_binding_cancel(ortbind_binding binding) {
+  return guarded([&] { PinnedBinding(binding)->cancel(); });
+}
+
+ortbind_error* ortbind_binding_set_timeout(ortbind_binding binding, int64_t microseconds) {
+  return guarded(
+      [&] { PinnedBinding(binding)->set_timeout(std::chrono::microseconds(microseconds)); });
+}
+
+ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, const char* output,
+                                          const char* input, ortbind_value initial,
+                                          const char* const* options, int64_t option_count) {
+  return guarded([&] {
+    PinnedBinding(binding)->declare_state({
+        .output = std::string(name_from(output, "the output's name")),
+        .input = std::string(name_from(input, "the input's name")),
+        .initial = initial != 0 ? PinnedTensor(initial).share() : nullptr,
+        .options = Options(options, option_count),
+    });
+  });
+}
+
+ortbind_error* ortbind_binding_bind_kv_cache(ortbind_binding binding, int64_t max_tokens,
+                                             const char* const* options, int64_t option_count) {
+  return guarded([&] {
+    constexpr int64_t kMostTokens = std::numeric_limits<int32_t>::max();
+    if (max_tokens < 1 || max_tokens > kMostTokens) {
+      fail(Code::kInvalidArgument, "max_tokens must be from 1 to ", kMostTokens, ", got ",
+           max_tokens);
+    }
+    PinnedBinding(binding)->declare_state(
+        {.max_tokens = max_tokens, .options = Options(options, option_count)});
+  });
+}
+
+ortbind_error* ortbind_binding_set_padding(ortbind_binding binding, const int64_t* counts,
+                                           int64_t batch) {
+  return guarded([&] {
+    PinnedBinding(binding)->edit_state([&](State& state, const Lane& /*lane*/) {
+      state.set_padding(array_of(counts, batch, "the padding"));
+    });
+  });
+}
+
+ortbind_error* ortbind_binding_get_state_length(ortbind_binding binding, int64_t* length) {
+  return giving(length, [&] { return PinnedBinding(binding)->state_length(); });
+}
+
+ortbind_error* ortbind_binding_reset_state(ortbind_binding binding) {
+  return guarded([&] { PinnedBinding(binding)->edit_state(&State::reset); });
+}
+
+ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length) {
+  return guarded([&] {
+    PinnedBinding(binding)->edit_state(
+        [&](State& state, const Lane& lane) { state.truncate(length, lane); });
+  });
+}
+
+ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding, const int64_t* rows,
+                                             int64_t count) {
+  return guarded([&] {
+    PinnedBinding(binding)->edit_state([&](State& state, const Lane& lane) {
+      state.reorder(array_of(rows, count, "the list of rows"), lane);
+    });
+  });
+}
+
+ortbind_error* ortbind_binding_fork_state(ortbind_binding source, ortbind_binding target) {
+  return guarded([&] { PinnedBinding(target)->fork_state_from(*PinnedBinding(source)); });
+}
+
+ortbind_error* ortbind_pool_create(ortbind_binding prototype, int64_t size, ortbind_pool* pool) {
+  return giving(pool, [&] {
+    return PinnedPool::open(std::make_shared<Pool>(*PinnedBinding(prototype), size));
+  });
+}
+
+ortbind_error* ortbind_pool_close(ortbind_pool pool) { return PinnedPool::close(pool, close_pool); }
+
+ortbind_error* ortbind_pool_take(ortbind_pool pool, int64_t microseconds, ortbind_binding* binding) {
+  return giving(binding, [&] {
+    return PinnedBinding::open(PinnedPool(pool)->take(std::chrono::microseconds(microseconds)));
+  });
+}

@@ -1,0 +1,115 @@
+// The C ABI of sessions.
+#include "session/session.hpp"
+
+#include <algorithm>
+
+#include "capi/objects.hpp"
+#include "state/layout.hpp"
+
+using namespace ortbind::core;
+
+namespace {
+
+Role role_from(int32_t role) {
+  if (role < ORTBIND_ROLE_INPUT || role > ORTBIND_ROLE_INITIALIZER) {
+    fail(Code::kInvalidArgument, role, " is not a role");
+  }
+  return static_cast<Role>(role);
+}
+
+}  // namespace
+
+ortbind_error* ortbind_session_open(const char* path, const char* const* options,
+                                    int64_t option_count, ortbind_session* session) {
+  return giving(session, [&] {
+    return PinnedSession::open(
+        Session::open(required(path, "the path"), Options(options, option_count)));
+  });
+}
+
+ortbind_error* ortbind_session_open_bytes(const void* model, int64_t bytes,
+                                          const char* const* options, int64_t option_count,
+                                          ortbind_session* session) {
+  return giving(session, [&] {
+    const auto data = array_of(static_cast<const char*>(model), bytes, "the model");
+    return PinnedSession::open(
+        Session::open_bytes({data.data(), data.size()}, Options(options, option_count)));
+  });
+}
+
+ortbind_error* ortbind_session_wrap_native(void* ort_session, int32_t owned,
+                                           ortbind_session* session) {
+  return giving(session, [&] {
+    auto* native = static_cast<OrtSession*>(required(ort_session, "the OrtSession"));
+    return PinnedSession::open(Session::wrap(native, owned != 0));
+  });
+}
+
+ortbind_error* ortbind_session_close(ortbind_session session) {
+  return PinnedSession::close(session);
+}
+
+ortbind_error* ortbind_session_get_native(ortbind_session session, void** ort_session) {
+  return giving(ort_session, [&] { return PinnedSession(session)->native(); });
+}
+
+ortbind_error* ortbind_session_get_memory(ortbind_session session, ortbind_memory* memory) {
+  return giving(memory, [&] { return open_memory_handle(PinnedSession(session)->memory()); });
+}
+
+ortbind_error* ortbind_session_describe(ortbind_session session, ortbind_strings** pairs) {
+  return giving(pairs, [&] { return to_strings(PinnedSession(session)->describe()); });
+}
+
+ortbind_error* ortbind_session_get_port_count(ortbind_session session, int32_t role,
+                                              int64_t* count) {
+  return giving(count, [&] { return std::ssize(PinnedSession(session)->ports(role_from(role))); });
+}
+
+ortbind_error* ortbind_session_get_port(ortbind_session session, int32_t role, int64_t index,
+                                        int32_t* kind, int32_t* type, int64_t* shape, int64_t* rank,
+                                        ortbind_strings** texts) {
+  return guarded([&] {
+    const PinnedSession pinned(session);
+    const auto ports = pinned->ports(role_from(role));
+    if (index < 0 || index >= std::ssize(ports)) {
+      fail(Code::kInvalidArgument, "there is no port ", index, "; the model has ", ports.size(),
+           " of that role");
+    }
+    const Port& port = ports[static_cast<size_t>(index)];
+    tell(kind, port.type.kind());
+    tell(type, port.type.element);
+    tell(rank, port.shape ? std::ssize(*port.shape) : -1);
+    if (shape != nullptr && port.shape) {
+      std::ranges::copy(*port.shape, shape);
+    }
+    if (texts != nullptr) {
+      std::vector<std::string> items = {port.name, port.description(), port.place->name()};
+      items.insert(items.end(), port.dimension_names.begin(), port.dimension_names.end());
+      *texts = to_strings(std::move(items));
+    }
+  });
+}
+
+ortbind_error* ortbind_session_get_state_pairs(ortbind_session session, ortbind_strings** pairs) {
+  return giving(pairs, [&] {
+    const PinnedSession pinned(session);
+    Pairs names;
+    for (const auto& [output, input] : find_cache_pairs(*pinned)) {
+      names.emplace_back(output->name, input->name);
+    }
+    return to_strings(std::move(names));
+  });
+}
+
+ortbind_error* ortbind_session_get_statistics(ortbind_session session, ortbind_strings** pairs) {
+  return giving(pairs, [&] { return to_strings(PinnedSession(session)->statistics()); });
+}
+
+ortbind_error* ortbind_session_shrink(ortbind_session session) {
+  return guarded([&] { PinnedSession(session)->request_shrink(); });
+}
+
+ortbind_error* ortbind_session_end_profiling(ortbind_session session, ortbind_strings** path) {
+  return giving(path, [&] { return to_strings(std::vector{PinnedSession(session)->end_profiling()}); });
+}

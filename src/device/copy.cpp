@@ -1,0 +1,110 @@
+#include "device/copy.hpp"
+
+#include <cstring>
+
+#include "device/cuda_runtime.hpp"
+
+namespace ortbind::core {
+namespace {
+
+/// Opaque devices cut their buffers at multiples of this.
+constexpr int64_t kWord = 4;
+
+Counter direction(const Memory& target, const Memory& source) {
+  if (source.on_host()) {
+    return target.on_host() ? Counter::kHostToHost : Counter::kHostToDevice;
+  }
+  return target.on_host() ? Counter::kDeviceToHost : Counter::kDeviceToDevice;
+}
+
+bool are_connected(const Memory& target, const Memory& source) {
+  return &target == &source || target.on_host() || source.on_host() ||
+         (target.kind() == MemoryKind::kCuda && source.kind() == MemoryKind::kCuda);
+}
+
+int64_t selected_bytes(const Selection& selection) {
+  int64_t total = 0;
+  selection.for_each_span([&total](int64_t, int64_t, int64_t bytes) { total += bytes; });
+  return total * selection.outer;
+}
+
+}  // namespace
+
+Scratch::~Scratch() {
+  if (address_.data != nullptr) {
+    address_.memory->count_live(-bytes_);
+    address_.memory->release(address_.data);
+  }
+}
+
+void count_copy(const Memory& target, const Memory& source, int64_t bytes, const Lane& lane) {
+  const Counter counter = direction(target, source);
+  add_to_process(counter, bytes);
+  if (lane.tally != nullptr) {
+    lane.tally->add(counter, bytes);
+  }
+}
+
+void copy_bytes(Address target, Address source, int64_t bytes, const Lane& lane) {
+  Memory& to = *target.memory;
+  Memory& from = *source.memory;
+  if (bytes == 0 || (&to == &from && target.data == source.data)) {
+    return;
+  }
+  if (!are_connected(to, from)) {
+    const Scratch between(Memory::host(), bytes);
+    copy_bytes(between.address(), source, bytes, unqueued(lane));
+    copy_bytes(target, between.address(), bytes, unqueued(lane));
+    return;
+  }
+  const bool opaque = to.kind() == MemoryKind::kOpaque || from.kind() == MemoryKind::kOpaque;
+  if (lane.stream != nullptr && (opaque || (to.on_host() && from.on_host()))) {
+    // This copy cannot go on the stream, which may still be writing its source.
+    cuda().wait_for(lane.stream);
+  }
+  (to.on_host() ? from : to).copy(target, source, bytes, lane);
+  count_copy(to, from, bytes, lane);
+}
+
+void read_bytes(void* target, Address source, int64_t offset, int64_t bytes, const Lane& lane) {
+  if (bytes == 0) {
+    return;
+  }
+  if (offset == 0 || source.memory->kind() != MemoryKind::kOpaque) {
+    copy_bytes(host_address(target), source + offset, bytes, lane);
+    return;
+  }
+  const int64_t first = offset / kWord;
+  const int64_t end = (offset + bytes + kWord - 1) / kWord;
+  const Scratch words(Memory::host(), (end - first) * kWord);
+  select_items(words.address(), source,
+               {.extent = end, .item_bytes = kWord, .spans = {{first, end - first}}}, lane);
+  std::memcpy(target, (words.address() + (offset % kWord)).data, static_cast<size_t>(bytes));
+}
+
+void select_items(Address target, Address source, const Selection& selection, const Lane& lane) {
+  const int64_t moved = selected_bytes(selection);
+  if (moved == 0) {
+    return;
+  }
+  const Lane now = unqueued(lane);
+  Memory& memory = *source.memory;
+  const int64_t target_bytes = selection.outer * selection.width() * selection.item_bytes;
+  if (selection.spans.size() == 1 && selection.width() == selection.extent) {
+    copy_bytes(target, source, target_bytes, now);
+  } else if (target.memory != &memory && !(target.memory->on_host() && memory.on_host())) {
+    const Scratch selected(memory, target_bytes,
+                           moved < target_bytes ? Fill::kZeros : Fill::kAnything);
+    select_items(selected.address(), source, selection, now);
+    copy_bytes(target, selected.address(), target_bytes, now);
+  } else if (memory.select(target.data, source.data, selection, now)) {
+    count_copy(memory, memory, moved, now);
+  } else {
+    const int64_t source_bytes = selection.outer * selection.extent * selection.item_bytes;
+    const Scratch whole(Memory::host(), source_bytes);
+    copy_bytes(whole.address(), source, source_bytes, now);
+    select_items(target, whole.address(), selection, now);
+  }
+}
+
+}  // namespace ortbind::core

@@ -1,0 +1,47 @@
+// Every copy of the core goes through here, and is counted.
+#pragma once
+
+#include <memory>
+
+#include "device/memory.hpp"
+
+namespace ortbind::core {
+
+/// Between any two memories.
+void copy_bytes(Address target, Address source, int64_t bytes, const Lane& lane);
+
+/// Brings `bytes` from `offset` to the host, without the rest.
+void read_bytes(void* target, Address source, int64_t offset, int64_t bytes, const Lane& lane);
+
+/// Between any two memories; done on return.
+void select_items(Address target, Address source, const Selection& selection, const Lane& lane);
+
+/// For a copy that is made some other way, such as a conversion.
+void count_copy(const Memory& target, const Memory& source, int64_t bytes, const Lane& lane);
+
+inline Address host_address(const void* data) { return {&Memory::host(), const_cast<void*>(data)}; }
+
+/// Memory for the length of one operation.
+class Scratch {
+ public:
+  Scratch(Memory& memory, int64_t bytes, Fill fill = Fill::kAnything)
+      : address_{&memory, memory.allocate(bytes, fill)}, bytes_(bytes) {}
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] Address address() const { return address_; }
+  [[nodiscard]] void* data() const { return address_.data; }
+
+ private:
+  Address address_;
+  int64_t bytes_;
+};
+
+/// The same lane, for copies that must be done on return.
+inline Lane unqueued(Lane lane) {
+  lane.queued = false;
+  return lane;
+}
+
+}  // namespace ortbind::core

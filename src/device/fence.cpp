@@ -1,0 +1,55 @@
+#include "device/fence.hpp"
+
+namespace ortbind::core {
+namespace {
+
+constexpr unsigned kNoTiming = 2;
+
+}  // namespace
+
+Fence::Fence(Memory& gpu, CudaRuntime::Stream stream) : gpu_(gpu) {
+  const CudaRuntime& runtime = cuda();
+  const DeviceScope scope(gpu_);
+  CudaRuntime::Status status = runtime.create_event(&event_, kNoTiming);
+  if (status == 0) {
+    status = runtime.record_event(event_, stream);
+    if (status != 0) {
+      runtime.destroy_event(event_);
+    }
+  }
+  if (status != 0) {
+    runtime.synchronize_stream(stream);
+    runtime.check(status, "recording an event");
+  }
+}
+
+Fence::~Fence() { cuda().destroy_event(event_); }
+
+bool Fence::is_passed() {
+  if (!passed_) {
+    const DeviceScope scope(gpu_);
+    if (cuda().query_event(event_) == 0) {
+      passed_ = true;
+    } else {
+      // Some runtimes keep "not ready" as an error for the next kernel launch to find.
+      cuda().take_last_error();
+    }
+  }
+  return passed_;
+}
+
+void Fence::wait() {
+  if (!passed_) {
+    const DeviceScope scope(gpu_);
+    cuda().check(cuda().synchronize_event(event_), "waiting for queued work");
+    passed_ = true;
+  }
+}
+
+void Fence::hold(CudaRuntime::Stream stream) {
+  if (!passed_) {
+    cuda().check(cuda().stream_wait_event(stream, event_, 0), "ordering two streams");
+  }
+}
+
+}  // namespace ortbind::core

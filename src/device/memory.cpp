@@ -1,0 +1,167 @@
+#include "device/memory.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/owned.hpp"
+
+namespace ortbind::core {
+namespace {
+
+std::atomic<Memory*> newest_memory{nullptr};
+
+class HostMemory final : public Memory {
+ public:
+  HostMemory()
+      : Memory("cpu", MemoryKind::kHost,
+               ask<OrtMemoryInfo*>(ort().CreateCpuMemoryInfo, OrtDeviceAllocator,
+                                   OrtMemTypeDefault)) {}
+
+  void release(void* data) override {
+    auto* aligned = static_cast<unsigned char*>(data);
+    std::free(aligned - aligned[-1]);
+  }
+
+ private:
+  static constexpr size_t kAlignment = 64;
+
+  /// Aligns by hand, since only calloc gets large zeroed blocks without touching their pages. The
+  /// byte before the data says where the block starts.
+  void* acquire(int64_t bytes, Fill fill) override {
+    const size_t size = static_cast<size_t>(bytes) + kAlignment;
+    void* block = fill == Fill::kZeros ? std::calloc(size, 1) : std::malloc(size);
+    if (block == nullptr) {
+      fail(Code::kOutOfMemory, "out of memory: cannot allocate ", bytes, " bytes in cpu");
+    }
+    const size_t offset = kAlignment - (reinterpret_cast<uintptr_t>(block) % kAlignment);
+    unsigned char* aligned = static_cast<unsigned char*>(block) + offset;
+    aligned[-1] = static_cast<unsigned char>(offset);
+    return aligned;
+  }
+};
+
+OrtMemoryInfoDeviceType device_type_of(const OrtMemoryInfo* info) {
+  OrtMemoryInfoDeviceType type = OrtMemoryInfoDeviceType_CPU;
+  ort().MemoryInfoGetDeviceType(info, &type);
+  return type;
+}
+
+std::string snake_case(std::string_view name) {
+  std::string result;
+  for (const char letter : name) {
+    if (letter >= 'A' && letter <= 'Z' && !result.empty()) {
+      result += '_';
+    }
+    result += letter;
+  }
+  return lowered(result);
+}
+
+}  // namespace
+
+int64_t Selection::width() const {
+  int64_t total = 0;
+  for (const Span& span : spans) {
+    total += span.count;
+  }
+  return total;
+}
+
+void Selection::for_each_span(const std::function<void(int64_t, int64_t, int64_t)>& visit) const {
+  int64_t position = 0;
+  for (const Span& span : spans) {
+    if (span.start != kGap && span.count > 0) {
+      visit(position * item_bytes, span.start * item_bytes, span.count * item_bytes);
+    }
+    position += span.count;
+  }
+}
+
+Memory::Memory(std::string name, MemoryKind kind, const OrtMemoryInfo* info)
+    : name_(std::move(name)), kind_(kind), info_(info), next_(newest_memory.load()) {
+  while (!newest_memory.compare_exchange_weak(next_, this)) {
+  }
+}
+
+Memory& Memory::host() {
+  static auto* const memory = new HostMemory;
+  return *memory;
+}
+
+int64_t Memory::total_live_bytes() {
+  int64_t total = 0;
+  for (const Memory* memory = newest_memory.load(); memory != nullptr; memory = memory->next_) {
+    total += memory->live_bytes_.load();
+  }
+  return total;
+}
+
+bool Memory::matches(const OrtMemoryInfo* other) const {
+  const OrtApi& api = ort();
+  return device_type_of(info_) == device_type_of(other) &&
+         api.MemoryInfoGetDeviceMemType(info_) == api.MemoryInfoGetDeviceMemType(other) &&
+         api.MemoryInfoGetVendorId(info_) == api.MemoryInfoGetVendorId(other) &&
+         ask<int>(api.MemoryInfoGetId, info_) == ask<int>(api.MemoryInfoGetId, other);
+}
+
+void* Memory::allocate(int64_t bytes, Fill fill) {
+  if (bytes == 0) {
+    return nullptr;
+  }
+  const int64_t before = live_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+  try {
+    const int64_t limit = limit_.load(std::memory_order_relaxed);
+    if (limit != 0 && before + bytes > limit) {
+      fail(Code::kOutOfMemory, "out of memory: ", bytes, " more bytes would take ", name_,
+           " past its limit of ", limit, "; ", before, " are in use");
+    }
+    void* data = acquire(bytes, fill);
+    add_to_process(Counter::kAllocations, 1);
+    return data;
+  } catch (...) {
+    count_live(-bytes);
+    throw;
+  }
+}
+
+Pairs Memory::statistics() const {
+  Pairs pairs = {{"live_bytes", text(live_bytes_.load())}, {"limit", text(limit_.load())}};
+  for (auto& pair : allocator_statistics()) {
+    pairs.push_back(std::move(pair));
+  }
+  return pairs;
+}
+
+void Memory::zero(void* data, int64_t bytes) { std::memset(data, 0, static_cast<size_t>(bytes)); }
+
+void Memory::copy(Address target, Address source, int64_t bytes, const Lane& /*lane*/) {
+  std::memmove(target.data, source.data, static_cast<size_t>(bytes));
+}
+
+bool Memory::select(void* target, void* source, const Selection& selection, const Lane& /*lane*/) {
+  const int64_t target_pitch = selection.width() * selection.item_bytes;
+  const int64_t source_pitch = selection.extent * selection.item_bytes;
+  selection.for_each_span([&](int64_t to, int64_t from, int64_t bytes) {
+    for (int64_t row = 0; row < selection.outer; ++row) {
+      std::memcpy(static_cast<char*>(target) + (row * target_pitch) + to,
+                  static_cast<char*>(source) + (row * source_pitch) + from,
+                  static_cast<size_t>(bytes));
+    }
+  });
+  return true;
+}
+
+bool is_host_accessible(const OrtMemoryInfo* info) {
+  return device_type_of(info) == OrtMemoryInfoDeviceType_CPU ||
+         ort().MemoryInfoGetDeviceMemType(info) == OrtDeviceMemoryType_HOST_ACCESSIBLE;
+}
+
+Pairs statistics_of(const OrtAllocator* allocator) {
+  Pairs pairs = to_pairs(create<OrtKeyValuePairs>(ort().AllocatorGetStats, allocator).get());
+  for (auto& pair : pairs) {
+    pair.first = pair.first == "Limit" ? "arena_limit" : snake_case(pair.first);
+  }
+  return pairs;
+}
+
+}  // namespace ortbind::core

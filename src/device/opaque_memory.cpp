@@ -1,0 +1,194 @@
+#include "device/opaque_memory.hpp"
+
+#include <array>
+#include <limits>
+#include <utility>
+
+#include "device/copy.hpp"
+
+namespace ortbind::core {
+namespace {
+
+constexpr int64_t kWord = 4;
+/// WebGPU rounds every copy up to this.
+constexpr int64_t kGranule = 16;
+
+Owned<OrtValue> host_number(const int64_t& number) {
+  return view_value(Memory::host().info(), &number, sizeof number, ElementType::kInt64,
+                    std::array<int64_t, 1>{1});
+}
+
+Owned<OrtValue> byte_view(Address address, int64_t bytes) {
+  // Providers do not know each other's pinned memory.
+  const Memory& memory = address.memory->on_host() ? Memory::host() : *address.memory;
+  return view_value(memory.info(), address.data, bytes, ElementType::kUint8, std::array{bytes});
+}
+
+/// A graph can fail for a buffer past the device's limits, which leaves the way through the host.
+bool try_run(const BuiltinSession& graph, std::initializer_list<const OrtValue*> inputs,
+             OrtValue* output) {
+  try {
+    graph.run({inputs.begin(), inputs.size()}, output);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+OpaqueMemory::OpaqueMemory(std::string name, BuiltinSession keeper, Attach attach)
+    : Memory(std::move(name), MemoryKind::kOpaque, keeper.output_memory()),
+      keeper_(std::move(keeper)),
+      allocator_(keeper_, info()),
+      attach_(std::move(attach)) {}
+
+Memory::Saved OpaqueMemory::enter() {
+  device_.lock();
+  ++depth_;
+  return {};
+}
+
+void OpaqueMemory::leave(const Saved& /*saved*/) noexcept {
+  std::unique_lock lock(postponed_mutex_);
+  while (depth_ == 1 && !postponed_.empty()) {
+    auto actions = std::exchange(postponed_, {});
+    lock.unlock();
+    for (const auto& action : actions) {
+      action();
+    }
+    actions.clear();
+    lock.lock();
+  }
+  --depth_;
+  device_.unlock();
+}
+
+void OpaqueMemory::when_idle(const std::function<void()>& action) {
+  {
+    const std::scoped_lock lock(postponed_mutex_);
+    if (!device_.try_lock()) {
+      postponed_.push_back(action);
+      return;
+    }
+  }
+  ++depth_;
+  action();
+  leave({});
+}
+
+void* OpaqueMemory::acquire(int64_t bytes, Fill fill) {
+  const DeviceScope scope(*this);
+  void* data = allocator_.allocate((bytes + kGranule - 1) / kGranule * kGranule, *this);
+  try {
+    if (fill == Fill::kZeros) {
+      zero(data, bytes);
+    }
+  } catch (...) {
+    release(data);
+    throw;
+  }
+  return data;
+}
+
+void OpaqueMemory::release(void* data) {
+  when_idle([this, data] { allocator_.release(data); });
+}
+
+const BuiltinSession* OpaqueMemory::graph(std::string (*model)()) {
+  auto found = graphs_.find(model);
+  if (found == graphs_.end()) {
+    std::optional<BuiltinSession> session = open_builtin(model(), attach_);
+    if (!matches(session->output_memory())) {
+      session.reset();
+    }
+    found = graphs_.emplace(model, std::move(session)).first;
+  }
+  return found->second ? &*found->second : nullptr;
+}
+
+Owned<OrtValue> OpaqueMemory::words(void* data, std::initializer_list<int64_t> shape) const {
+  int64_t bytes = kWord;
+  for (const int64_t extent : shape) {
+    bytes *= extent;
+  }
+  return view_value(info(), data, bytes, ElementType::kInt32, {shape.begin(), shape.size()});
+}
+
+void OpaqueMemory::zero(void* data, int64_t bytes) {
+  const DeviceScope scope(*this);
+  const int64_t count = (bytes + kWord - 1) / kWord;
+  const BuiltinSession* zeros = graph(graphs::zeros);
+  if (zeros == nullptr || !try_run(*zeros, {host_number(count).get()}, words(data, {count}).get())) {
+    const Scratch source(host(), bytes, Fill::kZeros);
+    copy_bytes({this, data}, source.address(), bytes, {});
+  }
+}
+
+void OpaqueMemory::copy(Address target, Address source, int64_t bytes, const Lane& /*lane*/) {
+  const DeviceScope scope(*this);
+  const auto target_view = byte_view(target, bytes);
+  const auto source_view = byte_view(source, bytes);
+  OrtValue* const to = target_view.get();
+  const OrtValue* const from = source_view.get();
+  if (!copier_) {
+    OrtStatus* status = ort().CopyTensors(Runtime::get().env(), &from, &to, nullptr, 1);
+    if (status == nullptr || ort().GetErrorCode(status) != ORT_NOT_IMPLEMENTED) {
+      check(status, Code::kFailed, "a copy failed");
+      return;
+    }
+    // This provider tells only its sessions how to copy, not the environment.
+    succeeded(status);
+    copier_ = open_builtin(graphs::identity(ElementType::kUint8), attach_);
+  }
+  copier_->run({&from, 1}, to);
+}
+
+bool OpaqueMemory::select(void* target, void* source, const Selection& selection,
+                          const Lane& lane) {
+  const DeviceScope scope(*this);
+  return selection.spans.size() == 1 ? slice(target, source, selection)
+                                     : gather(target, source, selection, lane);
+}
+
+bool OpaqueMemory::slice(void* target, void* source, const Selection& selection) {
+  const int64_t row_bytes = selection.extent * selection.item_bytes;
+  const int64_t offset = selection.spans[0].start * selection.item_bytes;
+  const int64_t bytes = selection.spans[0].count * selection.item_bytes;
+  // With one row, the last word may hold bytes past the end, for which every buffer has room.
+  const bool whole_words = selection.outer == 1 || (row_bytes % kWord == 0 && bytes % kWord == 0);
+  const BuiltinSession* slicer = graph(graphs::slice);
+  if (slicer == nullptr || offset % kWord != 0 || !whole_words) {
+    return false;
+  }
+  const int64_t start = offset / kWord;
+  const int64_t end = (offset + bytes + kWord - 1) / kWord;
+  const auto rows = words(source, {selection.outer, (row_bytes + kWord - 1) / kWord, 1});
+  return try_run(*slicer, {rows.get(), host_number(start).get(), host_number(end).get()},
+                 words(target, {selection.outer, end - start, 1}).get());
+}
+
+bool OpaqueMemory::gather(void* target, void* source, const Selection& selection,
+                          const Lane& lane) {
+  const BuiltinSession* gatherer = graph(graphs::gather);
+  if (gatherer == nullptr || selection.item_bytes % kWord != 0 ||
+      selection.extent > std::numeric_limits<int32_t>::max()) {
+    return false;
+  }
+  std::vector<int32_t> indices;
+  for (const Selection::Span& span : selection.spans) {
+    for (int64_t i = 0; i < span.count; ++i) {
+      indices.push_back(span.start == Selection::kGap ? 0 : static_cast<int32_t>(span.start + i));
+    }
+  }
+  const int64_t width = selection.width();
+  const int64_t item = selection.item_bytes / kWord;
+  const auto picks = view_value(host().info(), indices.data(), width * kWord, ElementType::kInt32,
+                                std::array{width});
+  count_copy(*this, host(), width * kWord, lane);
+  return try_run(*gatherer,
+                 {words(source, {selection.outer, selection.extent, item}).get(), picks.get()},
+                 words(target, {selection.outer, width, item}).get());
+}
+
+}  // namespace ortbind::core

@@ -1,0 +1,51 @@
+// The execution providers that ortbind knows by name.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "runtime/runtime.hpp"
+
+namespace ortbind::core {
+
+/// What a session asks of its provider.
+struct ProviderSettings {
+  Pairs options;
+  /// The caller's CUDA stream.
+  void* stream = nullptr;
+};
+
+struct Provider {
+  std::string_view name;
+  /// As GetAvailableProviders has it.
+  std::string_view ort_name;
+  /// Where to get a build that has it.
+  std::string_view source;
+  /// Its devices have numbers.
+  bool numbered = false;
+  /// Its tensors are in CUDA's memory.
+  bool on_cuda = false;
+  /// `auto` tries it, in the order of the table.
+  bool automatic = false;
+  /// It is known to use a bound input in place when that is in the memory it asked for. For the
+  /// others, inputs are bound again before each run.
+  bool binds_in_place = false;
+  /// Null for a plugin.
+  void (*attach)(int id, const ProviderSettings& settings, OrtSessionOptions& options) = nullptr;
+};
+
+std::span<const Provider> known_providers();
+const Provider& cuda_provider();
+
+bool is_built_in(const Provider& provider);
+/// Refuses a provider that the loaded ORT was built without.
+void require_built_in(const Provider& provider);
+
+/// For the call that has ORT load the library of a provider: the error names what that `needs`.
+void check_loaded(OrtStatus* status, std::string_view provider, std::string_view needs);
+
+/// Through the plugin of the provider's name if one is registered, else the classic way.
+void attach_provider(const Provider& provider, int id, const ProviderSettings& settings,
+                     OrtSessionOptions& options);
+
+}  // namespace ortbind::core

@@ -1,0 +1,145 @@
+#include "session/session.hpp"
+
+#include <algorithm>
+
+#include "device/cuda_runtime.hpp"
+
+namespace ortbind::core {
+namespace {
+
+[[noreturn]] void fail_unknown(std::string_view what, std::string_view name,
+                               const std::vector<Port>& ports) {
+  std::vector<std::string_view> names;
+  for (const Port& port : ports) {
+    names.push_back(port.name);
+  }
+  fail(Code::kUnknownName, "the model has no ", what, " '", name, "'; its ", what, "s are ",
+       names.empty() ? "none" : join(names));
+}
+
+void add_custom_metadata(const OrtModelMetadata* metadata, Pairs& pairs) {
+  OrtAllocator* allocator = Runtime::get().allocator();
+  char** keys = nullptr;
+  int64_t count = 0;
+  check(ort().ModelMetadataGetCustomMetadataMapKeys(metadata, allocator, &keys, &count));
+  std::vector<std::string> names;
+  for (int64_t i = 0; i < count; ++i) {
+    names.push_back(take_string(keys[i]));
+  }
+  allocator->Free(allocator, static_cast<void*>(keys));
+  std::ranges::sort(names);
+  for (const std::string& name : names) {
+    pairs.emplace_back("metadata." + name,
+                       take_string(ask<char*>(ort().ModelMetadataLookupCustomMetadataMap, metadata,
+                                              allocator, name.c_str())));
+  }
+}
+
+}  // namespace
+
+std::span<const Port> Session::ports(Role role) const {
+  if (role == Role::kOutput) {
+    return outputs_;
+  }
+  const std::span all(inputs_);
+  return role == Role::kInput ? all.first(required_inputs_) : all.subspan(required_inputs_);
+}
+
+const Port* Session::find_input(std::string_view name) const {
+  const auto found = input_names_.find(name);
+  return found != input_names_.end() ? found->second : nullptr;
+}
+
+const Port* Session::find_output(std::string_view name) const {
+  const auto found = output_names_.find(name);
+  return found != output_names_.end() ? found->second : nullptr;
+}
+
+const Port& Session::input(std::string_view name) const {
+  const Port* port = find_input(name);
+  if (port == nullptr) {
+    fail_unknown("input", name, inputs_);
+  }
+  return *port;
+}
+
+const Port& Session::output(std::string_view name) const {
+  const Port* port = find_output(name);
+  if (port == nullptr) {
+    fail_unknown("output", name, outputs_);
+  }
+  return *port;
+}
+
+Pairs Session::describe() const {
+  const OrtApi& api = ort();
+  const auto metadata = create<OrtModelMetadata>(api.SessionGetModelMetadata, native_);
+  const auto read = [&metadata](auto getter) {
+    return take_string(ask<char*>(getter, metadata.get(), Runtime::get().allocator()));
+  };
+  Pairs pairs = {
+      {"device", device().name},
+      {"device_reason", device().reason},
+      {"producer", read(api.ModelMetadataGetProducerName)},
+      {"graph_name", read(api.ModelMetadataGetGraphName)},
+      {"domain", read(api.ModelMetadataGetDomain)},
+      {"description", read(api.ModelMetadataGetDescription)},
+      {"graph_description", read(api.ModelMetadataGetGraphDescription)},
+      {"version", text(ask<int64_t>(api.ModelMetadataGetVersion, metadata.get()))},
+  };
+  add_custom_metadata(metadata.get(), pairs);
+  return pairs;
+}
+
+Owned<OrtAllocator> Session::allocator() const {
+  return create<OrtAllocator>(ort().CreateAllocator, native_, memory().info());
+}
+
+Pairs Session::statistics() const { return statistics_of(allocator().get()); }
+
+std::string Session::end_profiling() {
+  const DeviceScope scope(memory());
+  std::string path =
+      take_string(ask<char*>(ort().SessionEndProfiling, native_, Runtime::get().allocator()));
+  if (path.empty()) {
+    fail(Code::kInvalidState, "the session is not profiling; open it with profile_prefix");
+  }
+  return path;
+}
+
+void Session::request_shrink() {
+  if (graphs_) {
+    fail(Code::kUnsupported,
+         "a session with graph_capture cannot shrink: its graphs use memory that looks free");
+  }
+  // ORT fails the run that asks to shrink anything but an arena, and only arenas count extensions.
+  const Pairs pairs = statistics();
+  if (std::ranges::find(pairs, "num_arena_extensions", &Pairs::value_type::first) != pairs.end()) {
+    wants_shrink_ = true;
+  }
+}
+
+void Session::settle_thread() const {
+  if (memory().kind() == MemoryKind::kCuda) {
+    cuda().set_device(device().id);
+  }
+}
+
+void Session::await_failed_run() const noexcept {
+  if (memory().kind() != MemoryKind::kCuda) {
+    return;
+  }
+  try {
+    const DeviceScope scope(memory());
+    const std::shared_lock no_capture(capture_mutex());
+    if (stream() != nullptr) {
+      cuda().wait_for(stream());
+    } else {
+      // ORT does not give out the stream that it made.
+      cuda().check(cuda().synchronize_device(), "waiting for a GPU");
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run's own error says more
+  }
+}
+
+}  // namespace ortbind::core

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <span>
+#include <unordered_map>
+
+#include "runtime/exit_guard.hpp"
+#include "session/graph_scan.hpp"
+#include "session/port.hpp"
+#include "session/session_options.hpp"
+
+namespace ortbind::core {
+
+class CapturedGraphs;
+class Session;
+using SessionPtr = std::shared_ptr<Session>;
+
+/// A loaded model on a device. Any number of threads may use it.
+class Session {
+  struct Private {};
+
+ public:
+  static SessionPtr open(const std::string& path, const Options& options);
+  static SessionPtr open_bytes(std::string_view model, const Options& options);
+  /// A session that is not `owned` may be freed by its owner whenever no call is running it.
+  static SessionPtr wrap(OrtSession* native, bool owned);
+
+  Session(Private /*unused*/, SessionSettings settings);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  [[nodiscard]] OrtSession* native() const { return native_; }
+  [[nodiscard]] const Device& device() const { return settings_.device; }
+  [[nodiscard]] Memory& memory() const { return *device().memory; }
+  /// The caller's CUDA stream, or null.
+  [[nodiscard]] void* stream() const { return settings_.stream; }
+  /// Null without graph capture.
+  [[nodiscard]] CapturedGraphs* graphs() const { return graphs_.get(); }
+  /// Whether ORT may have graph capture on, by ortbind's doing or by someone else's.
+  [[nodiscard]] bool may_capture() const { return graphs_ || (wrapped_ && device().provider->on_cuda); }
+  [[nodiscard]] const GraphFacts& facts() const { return facts_; }
+
+  /// The inputs, then the overridable initializers.
+  [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
+  [[nodiscard]] std::span<const Port> ports(Role role) const;
+  /// Null for an unknown name.
+  [[nodiscard]] const Port* find_input(std::string_view name) const;
+  [[nodiscard]] const Port* find_output(std::string_view name) const;
+  /// The error for an unknown name lists the known ones.
+  [[nodiscard]] const Port& input(std::string_view name) const;
+  [[nodiscard]] const Port& output(std::string_view name) const;
+
+  [[nodiscard]] Pairs describe() const;
+  [[nodiscard]] Pairs statistics() const;
+  std::string end_profiling();
+
+  void request_shrink();
+  [[nodiscard]] bool wants_shrink() const { return wants_shrink_.load(std::memory_order_relaxed); }
+  /// True for the one run that is to do it.
+  bool take_shrink() { return wants_shrink() && wants_shrink_.exchange(false); }
+
+  /// ORT makes some of its statics in a model's first run, and the exit handler must come after.
+  void note_run() {
+    if (!has_run_.load(std::memory_order_relaxed) && !has_run_.exchange(true)) [[unlikely]] {
+      ExitGuard::arm();
+    }
+  }
+
+  /// For a thread of the core's, which would otherwise go back to GPU 0 after each call and so
+  /// take memory there.
+  void settle_thread() const;
+  /// A run that fails leaves the work of its earlier nodes queued, to write who knows where later.
+  void await_failed_run() const noexcept;
+
+ private:
+  using Names = std::unordered_map<std::string_view, const Port*>;
+  using Create = std::function<OrtStatus*(const OrtSessionOptions*, OrtSession**)>;
+
+  static SessionPtr load(const Options& options, const std::string& source, const Create& create);
+  void read_model();
+  void place_ports(Role role);
+  [[nodiscard]] Owned<OrtAllocator> allocator() const;
+
+  Live live_;
+  SessionSettings settings_;
+  OrtSession* native_ = nullptr;
+  bool owned_ = false;
+  bool wrapped_ = false;
+  std::atomic<bool> wants_shrink_{false};
+  std::atomic<bool> has_run_{false};
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+  size_t required_inputs_ = 0;
+  Names input_names_;
+  Names output_names_;
+  GraphFacts facts_;
+  std::unique_ptr<CapturedGraphs> graphs_;
+};
+
+}  // namespace ortbind::core

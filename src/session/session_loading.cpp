@@ -1,0 +1,177 @@
+// The parts of Session that make and end it.
+#include <cerrno>
+#include <cstring>
+#include <limits>
+
+#include "device/cuda_runtime.hpp"
+#include "runtime/exit_guard.hpp"
+#include "runtime/platform.hpp"
+#include "session/captured_graphs.hpp"
+#include "session/session.hpp"
+
+namespace ortbind::core {
+namespace {
+
+[[noreturn]] void fail_to_load(OrtStatus* status, const std::string& source) {
+  const std::string_view message = ort().GetErrorMessage(status);
+  if (contains(message, "cannot use the graph capture")) {
+    fail_with(status, Code::kUnsupported, text(source, " cannot be captured in a CUDA graph"));
+  }
+  if (contains(message, "CreateEnvWithGlobalThreadPools")) {
+    succeeded(status);
+    fail(Code::kInvalidState, "shared_threads needs the runtime's thread pools: load the runtime ",
+         "with intra_op_threads before anything else uses it");
+  }
+  const bool garbled = ort().GetErrorCode(status) == ORT_INVALID_PROTOBUF;
+  fail_with(status, Code::kInvalidModel,
+            text(source, garbled ? " is truncated or is not an ONNX model" : " did not load"));
+}
+
+/// Where ORT wants or leaves each port; null where it cannot say.
+std::vector<const OrtMemoryInfo*> ask_places(const OrtSession* session, Role role) {
+  const OrtApi& api = ort();
+  const bool inputs = role == Role::kInput;
+  const auto count = ask<size_t>(inputs ? api.SessionGetInputCount : api.SessionGetOutputCount, session);
+  const auto query = inputs ? api.SessionGetMemoryInfoForInputs : api.SessionGetMemoryInfoForOutputs;
+  std::vector<const OrtMemoryInfo*> places(count);
+  if (count > 0 && !succeeded(query(session, places.data(), count))) {
+    places.assign(count, nullptr);
+  }
+  return places;
+}
+
+Device find_device(const OrtSession* session) {
+  for (const Role role : {Role::kInput, Role::kOutput}) {
+    for (const OrtMemoryInfo* place : ask_places(session, role)) {
+      if (place != nullptr && !Memory::host().matches(place)) {
+        return device_of(place);
+      }
+    }
+  }
+  return open_device("cpu");
+}
+
+std::shared_lock<std::shared_mutex> exclude_captures(const Memory& memory) {
+  return memory.kind() == MemoryKind::kCuda ? std::shared_lock(capture_mutex())
+                                            : std::shared_lock<std::shared_mutex>();
+}
+
+}  // namespace
+
+Session::Session(Private /*unused*/, SessionSettings settings) : settings_(std::move(settings)) {}
+
+Session::~Session() {
+  graphs_.reset();
+  if (!owned_) {
+    return;
+  }
+  memory().when_idle([native = native_, &memory = memory()] {
+    try {
+      const DeviceScope scope(memory);
+      const auto no_capture = exclude_captures(memory);
+      ort().ReleaseSession(native);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the GPU is gone, with all on it
+    }
+  });
+}
+
+SessionPtr Session::load(const Options& options, const std::string& source, const Create& create) {
+  auto session = std::make_shared<Session>(Private{}, read_settings(options));
+  {
+    const DeviceScope scope(session->memory());
+    const auto no_capture = exclude_captures(session->memory());
+    const auto native = native_options(options, session->settings_);
+    if (OrtStatus* status = create(native.get(), &session->native_)) {
+      fail_to_load(status, source);
+    }
+    session->owned_ = true;
+  }
+  ExitGuard::arm();
+  session->read_model();
+  if (session->settings_.most_graphs > 0) {
+    session->graphs_ = std::make_unique<CapturedGraphs>(*session, session->settings_.most_graphs);
+  }
+  return session;
+}
+
+SessionPtr Session::open(const std::string& path, const Options& options) {
+  const std::string source = text("the model file ", path);
+  if (is_directory(path)) {
+    fail(Code::kInvalidModel, source, " is a folder");
+  }
+  const File file = open_file(path);
+  if (!file) {
+    const int problem = errno;
+    fail(Code::kInvalidModel, source, problem == ENOENT ? " does not exist: " : " cannot be read: ",
+         std::strerror(problem));
+  }
+  SessionPtr session = load(options, source, [&](const auto* native, OrtSession** result) {
+    return ort().CreateSession(Runtime::get().env(), native_path(path).c_str(), native, result);
+  });
+  session->facts_ = scan_model(file.get());
+  return session;
+}
+
+SessionPtr Session::open_bytes(std::string_view model, const Options& options) {
+  if (model.empty()) {
+    fail(Code::kInvalidModel, "the model is empty");
+  }
+  if (model.size() > std::numeric_limits<int32_t>::max()) {
+    fail(Code::kInvalidModel, "the model has ", model.size(),
+         " bytes, but ONNX allows 2 GB; save its weights as external data");
+  }
+  SessionPtr session = load(options, "the model", [&](const auto* native, OrtSession** result) {
+    return ort().CreateSessionFromArray(Runtime::get().env(), model.data(), model.size(), native,
+                                        result);
+  });
+  session->facts_ = scan_model(model);
+  return session;
+}
+
+SessionPtr Session::wrap(OrtSession* native, bool owned) {
+  auto session = std::make_shared<Session>(Private{}, SessionSettings{find_device(native)});
+  session->native_ = native;
+  session->wrapped_ = true;
+  session->read_model();
+  session->owned_ = owned;
+  ExitGuard::arm();
+  return session;
+}
+
+void Session::read_model() {
+  inputs_ = read_ports(*native_, Role::kInput, 0);
+  outputs_ = read_ports(*native_, Role::kOutput, 0);
+  required_inputs_ = inputs_.size();
+  place_ports(Role::kInput);
+  place_ports(Role::kOutput);
+  for (Port& port : read_ports(*native_, Role::kInitializer, required_inputs_)) {
+    // ORT does not say where it wants these.
+    port.place = port.type.is_numeric_tensor() ? &memory() : &Memory::host();
+    port.rebinds = device().provider->name != "cpu" || wrapped_;
+    inputs_.push_back(std::move(port));
+  }
+  for (const Port& port : inputs_) {
+    input_names_.emplace(port.name, &port);
+  }
+  for (Port& port : outputs_) {
+    output_names_.emplace(port.name, &port);
+    port.passes_through = input_names_.contains(port.name);
+  }
+}
+
+void Session::place_ports(Role role) {
+  std::vector<Port>& ports = role == Role::kInput ? inputs_ : outputs_;
+  const auto places = ask_places(native_, role);
+  for (Port& port : ports) {
+    const OrtMemoryInfo* info = places[port.index];
+    port.place = info != nullptr ? device().memory_for(info) : nullptr;
+    port.rebinds = port.place == nullptr || !device().provider->binds_in_place;
+    if (port.type.element == ElementType::kString) {
+      port.place = &Memory::host();
+    } else if (port.place == nullptr) {
+      port.place = info != nullptr && is_host_accessible(info) ? &Memory::host() : &memory();
+    }
+  }
+}
+
+}  // namespace ortbind::core
