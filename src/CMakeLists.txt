@@ -11,6 +11,20 @@ add_library(ortbind SHARED ${sources})
 add_library(ortbind::ortbind ALIAS ortbind)
 set_target_properties(ortbind PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+# As one translation unit, a run inlines across the layers and the build is several times shorter.
+# Checked builds are split by layer, to rebuild quickly, and Debug builds not at all.
+if(ORTBIND_SANITIZE)
+  set_target_properties(ortbind PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME layer)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${layer}")
+  endforeach()
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set_target_properties(ortbind PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(ortbind PRIVATE "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
+endif()
+
 find_package(Threads REQUIRED)
 target_include_directories(ortbind PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                            PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

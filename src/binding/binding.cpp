@@ -44,7 +44,8 @@ const Port& Binding::not_state(const Port& port) const {
 State::CheckFree Binding::check_free() const {
   return [this](const Port& port) {
     if (slots_.at(port).is_bound()) {
-      fail(Code::kInvalidState, port.title(), " is bound, so it cannot become state; unbind it first");
+      fail(Code::kInvalidState, port.title(),
+           " is bound, so it cannot become state; unbind it first");
     }
   };
 }

@@ -52,13 +52,13 @@ const OrtRunOptions* RunControl::options_for(Variant variant) {
     entries.emplace_back("disable_synchronize_execution_providers", "1");
   }
   if (variant.shrinks) {
-    entries.emplace_back(kShrinkOption,
-                         session_.memory().on_host() ? "cpu:0" : text("gpu:", session_.device().id));
+    entries.emplace_back(
+        kShrinkOption, session_.memory().on_host() ? "cpu:0" : text("gpu:", session_.device().id));
   }
   auto options = create<OrtRunOptions>(ort().CreateRunOptions);
   for (const auto& [key, value] : entries) {
-    check(ort().AddRunConfigEntry(options.get(), key.c_str(), value.c_str()), Code::kInvalidArgument,
-          text("run option '", key, "'"));
+    check(ort().AddRunConfigEntry(options.get(), key.c_str(), value.c_str()),
+          Code::kInvalidArgument, text("run option '", key, "'"));
   }
   for (const auto& adapter : adapters_) {
     check(ort().RunOptionsAddActiveLoraAdapter(options.get(), adapter.get()));

@@ -81,7 +81,8 @@ Fetch Slots::fetch_for(const Port& port, Memory& memory) const {
     fail(Code::kUnsupported, port.title(), " has a sparse, opaque or nested type, which ortbind ",
          "lacks; bind only the other outputs");
   }
-  Fetch fetch = {.port = &port, .memory = port.type.is_numeric_tensor() ? &memory : &Memory::host()};
+  Fetch fetch = {.port = &port,
+                 .memory = port.type.is_numeric_tensor() ? &memory : &Memory::host()};
   if (strict_) {
     refuse_copy(fetch, session_.graphs() != nullptr);
   }

@@ -165,9 +165,9 @@ void Wiring::run_plain(Request& request, const OrtRunOptions* options, const Lan
     output_names.push_back(fetch.port->name.c_str());
     outputs.push_back(in_place(fetch) ? fetch.target->native() : nullptr);
   }
-  if (OrtStatus* status = ort().Run(session_->native(), options, input_names.data(), inputs.data(),
-                                    inputs.size(), output_names.data(), outputs.size(),
-                                    outputs.data())) {
+  if (OrtStatus* status =
+          ort().Run(session_->native(), options, input_names.data(), inputs.data(), inputs.size(),
+                    output_names.data(), outputs.size(), outputs.data())) {
     fail_run(status, request);
   }
   for (size_t i = 0; i < outputs.size(); ++i) {

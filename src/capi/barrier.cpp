@@ -49,7 +49,8 @@ std::string_view name_from(const char* name, const char* what) {
 
 std::vector<int64_t> shape_from(const int64_t* shape, int64_t rank) {
   if (rank > ORTBIND_MAX_RANK) {
-    fail(Code::kInvalidArgument, "a rank of ", rank, " is past the limit of ", int{ORTBIND_MAX_RANK});
+    fail(Code::kInvalidArgument, "a rank of ", rank, " is past the limit of ",
+         int{ORTBIND_MAX_RANK});
   }
   const auto extents = array_of(shape, rank, "the shape");
   return {extents.begin(), extents.end()};

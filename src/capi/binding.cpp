@@ -63,7 +63,8 @@ ortbind_error* ortbind_binding_bind_output(ortbind_binding binding, const char* 
 
 ortbind_error* ortbind_binding_bind_output_memory(ortbind_binding binding, const char* name,
                                                   ortbind_memory memory) {
-  return guarded([&] { PinnedBinding(binding)->bind_output(name_from(name), memory_from(memory)); });
+  return guarded(
+      [&] { PinnedBinding(binding)->bind_output(name_from(name), memory_from(memory)); });
 }
 
 ortbind_error* ortbind_binding_unbind_input(ortbind_binding binding, const char* name) {
@@ -199,7 +200,8 @@ ortbind_error* ortbind_pool_create(ortbind_binding prototype, int64_t size, ortb
 
 ortbind_error* ortbind_pool_close(ortbind_pool pool) { return PinnedPool::close(pool, close_pool); }
 
-ortbind_error* ortbind_pool_take(ortbind_pool pool, int64_t microseconds, ortbind_binding* binding) {
+ortbind_error* ortbind_pool_take(ortbind_pool pool, int64_t microseconds,
+                                 ortbind_binding* binding) {
   return giving(binding, [&] {
     return PinnedBinding::open(PinnedPool(pool)->take(std::chrono::microseconds(microseconds)));
   });

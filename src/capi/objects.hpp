@@ -17,7 +17,9 @@ class Pinned {
  public:
   explicit Pinned(int64_t handle) : pin_(handle, Kind) {}
 
-  static int64_t open(std::shared_ptr<Object> object) { return open_handle(Kind, std::move(object)); }
+  static int64_t open(std::shared_ptr<Object> object) {
+    return open_handle(Kind, std::move(object));
+  }
 
   /// Once the process is exiting, what is closed is left for the system to free.
   static ortbind_error* close(int64_t handle, void (*on_close)(void*) = nullptr) {

@@ -111,5 +111,6 @@ ortbind_error* ortbind_session_shrink(ortbind_session session) {
 }
 
 ortbind_error* ortbind_session_end_profiling(ortbind_session session, ortbind_strings** path) {
-  return giving(path, [&] { return to_strings(std::vector{PinnedSession(session)->end_profiling()}); });
+  return giving(path,
+                [&] { return to_strings(std::vector{PinnedSession(session)->end_profiling()}); });
 }

@@ -7,8 +7,6 @@
 namespace ortbind::core {
 namespace {
 
-/// Opaque devices cut their buffers at multiples of this.
-constexpr int64_t kWord = 4;
 
 Counter direction(const Memory& target, const Memory& source) {
   if (source.on_host()) {

@@ -32,7 +32,8 @@ const BuiltinSession* open_keeper(int gpu) {
   const int before = cuda().current_gpu();
   const std::shared_lock no_capture(capture_mutex());
   try {
-    auto* keeper = new BuiltinSession(open_builtin(graphs::identity(ElementType::kFloat32), attach));
+    auto* keeper =
+        new BuiltinSession(open_builtin(graphs::identity(ElementType::kFloat32), attach));
     cuda().set_device(before);
     return keeper;
   } catch (const Error& error) {
@@ -66,10 +67,9 @@ CudaMemory& CudaMemory::get(int gpu, MemoryKind kind) {
   CudaMemory*& memory = entry.memories[kind];
   if (memory == nullptr) {
     const bool pinned = kind == MemoryKind::kPinned;
-    const auto info =
-        create<OrtMemoryInfo>(ort().CreateMemoryInfo, pinned ? "CudaPinned" : "Cuda",
-                              OrtDeviceAllocator, gpu,
-                              pinned ? OrtMemTypeCPUOutput : OrtMemTypeDefault);
+    const auto info = create<OrtMemoryInfo>(ort().CreateMemoryInfo, pinned ? "CudaPinned" : "Cuda",
+                                            OrtDeviceAllocator, gpu,
+                                            pinned ? OrtMemTypeCPUOutput : OrtMemTypeDefault);
     memory = new CudaMemory(gpu, kind, *entry.keeper, KeptAllocator(*entry.keeper, info.get()));
   }
   return *memory;

@@ -55,7 +55,8 @@ CudaRuntime load() {
   const auto bind = [&library]<typename Function>(Function& function, const char* name) {
     function = reinterpret_cast<Function>(library.symbol(name));
     if (function == nullptr) {
-      fail(Code::kDeviceUnavailable, "the CUDA runtime has no ", name, "; install CUDA 12 or newer");
+      fail(Code::kDeviceUnavailable, "the CUDA runtime has no ", name,
+           "; install CUDA 12 or newer");
     }
   };
   const char* const properties = "cudaGetDeviceProperties_v2";

@@ -151,7 +151,7 @@ int device_count(const Provider& provider) {
   return plugin != nullptr ? std::max(static_cast<int>(plugin->devices.size()), 1) : 1;
 }
 
-std::string describe(const Provider& provider, int id) {
+std::string detail_of(const Provider& provider, int id) {
   if (&provider == &cuda_provider()) {
     // Without starting it, which would take memory on every GPU.
     return cuda().describe_gpu(id);
@@ -231,7 +231,7 @@ Pairs list_devices() {
       }
       const int count = device_count(*provider);
       for (int id = 0; id < count; ++id) {
-        add(name_of(*provider, id), true, describe(*provider, id));
+        add(name_of(*provider, id), true, detail_of(*provider, id));
       }
     } catch (const Error& error) {
       if (error.code() == Code::kRuntimeUnavailable) {

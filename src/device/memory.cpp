@@ -13,9 +13,10 @@ std::atomic<Memory*> newest_memory{nullptr};
 class HostMemory final : public Memory {
  public:
   HostMemory()
-      : Memory("cpu", MemoryKind::kHost,
-               ask<OrtMemoryInfo*>(ort().CreateCpuMemoryInfo, OrtDeviceAllocator,
-                                   OrtMemTypeDefault)) {}
+      : Memory(
+            "cpu", MemoryKind::kHost,
+            ask<OrtMemoryInfo*>(ort().CreateCpuMemoryInfo, OrtDeviceAllocator, OrtMemTypeDefault)) {
+  }
 
   void release(void* data) override {
     auto* aligned = static_cast<unsigned char*>(data);

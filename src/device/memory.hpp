@@ -21,6 +21,9 @@ enum class MemoryKind : uint8_t {
   kOpaque,
 };
 
+/// Opaque devices cut their buffers at multiples of this many bytes.
+inline constexpr int64_t kWord = 4;
+
 enum class Fill : uint8_t { kAnything, kZeros };
 
 struct Address {

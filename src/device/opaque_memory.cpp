@@ -9,7 +9,6 @@
 namespace ortbind::core {
 namespace {
 
-constexpr int64_t kWord = 4;
 /// WebGPU rounds every copy up to this.
 constexpr int64_t kGranule = 16;
 
@@ -119,7 +118,8 @@ void OpaqueMemory::zero(void* data, int64_t bytes) {
   const DeviceScope scope(*this);
   const int64_t count = (bytes + kWord - 1) / kWord;
   const BuiltinSession* zeros = graph(graphs::zeros);
-  if (zeros == nullptr || !try_run(*zeros, {host_number(count).get()}, words(data, {count}).get())) {
+  if (zeros == nullptr ||
+      !try_run(*zeros, {host_number(count).get()}, words(data, {count}).get())) {
     const Scratch source(host(), bytes, Fill::kZeros);
     copy_bytes({this, data}, source.address(), bytes, {});
   }

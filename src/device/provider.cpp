@@ -199,9 +199,9 @@ void attach_provider(const Provider& provider, int id, const ProviderSettings& s
   }
   const PairArrays arrays(pairs);
   const OrtEpDevice* device = plugin->device(id);
-  check_attached(ort().SessionOptionsAppendExecutionProvider_V2(
-                     &options, Runtime::get().env(), &device, 1, arrays.keys.data(),
-                     arrays.values.data(), pairs.size()),
+  check_attached(ort().SessionOptionsAppendExecutionProvider_V2(&options, Runtime::get().env(),
+                                                                &device, 1, arrays.keys.data(),
+                                                                arrays.values.data(), pairs.size()),
                  provider.name);
 }
 

@@ -121,8 +121,8 @@ const OrtMemoryInfo* BuiltinSession::output_memory() const {
 Owned<OrtValue> BuiltinSession::run(std::span<const OrtValue* const> inputs, OrtValue* output,
                                     const OrtRunOptions* options) const {
   OrtValue* result = output;
-  check(ort().Run(native(), options, kInputNames.data(), inputs.data(), inputs.size(),
-                  &kOutputName, 1, &result));
+  check(ort().Run(native(), options, kInputNames.data(), inputs.data(), inputs.size(), &kOutputName,
+                  1, &result));
   return Owned<OrtValue>(output == nullptr ? result : nullptr);
 }
 

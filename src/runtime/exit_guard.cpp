@@ -12,11 +12,11 @@
 namespace ortbind::core {
 namespace {
 
-struct alignas(kCacheLine) Shard {
+struct alignas(kCacheLine) GuardCount {
   std::atomic<int> guards{0};
 };
 
-std::array<Shard, kShards> shards;
+std::array<GuardCount, kShards> guard_counts;
 std::atomic<bool (*)()> interrupter{nullptr};
 
 /// A hung device must not keep the process from ending.
@@ -32,9 +32,9 @@ size_t thread_shard() {
   return shard;
 }
 
-ExitGuard::ExitGuard() : shard_(thread_shard()) { ++shards[shard_].guards; }
+ExitGuard::ExitGuard() : shard_(thread_shard()) { ++guard_counts[shard_].guards; }
 
-ExitGuard::~ExitGuard() { --shards[shard_].guards; }
+ExitGuard::~ExitGuard() { --guard_counts[shard_].guards; }
 
 void ExitGuard::refuse() { fail(Code::kCancelled, "the process is exiting"); }
 
@@ -54,11 +54,11 @@ void ExitGuard::drain() {
   }
 #ifndef _WIN32  // Windows has ended all other threads by the time a library's handlers run.
   const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
-  const auto guarded = [](const Shard& shard) { return shard.guards.load() != 0; };
+  const auto guarded = [](const GuardCount& shard) { return shard.guards.load() != 0; };
   while (std::chrono::steady_clock::now() < deadline) {
     const auto interrupt = interrupter.load();
     const bool unguarded = interrupt != nullptr && interrupt();
-    if (!unguarded && std::ranges::none_of(shards, guarded)) {
+    if (!unguarded && std::ranges::none_of(guard_counts, guarded)) {
       return;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -37,9 +37,9 @@ std::wstring full_path(const std::string& path) {
 std::string last_error_message() {
   constexpr DWORD kRoom = 512;
   std::wstring message(kRoom, L'\0');
-  message.resize(FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS |
-                                    FORMAT_MESSAGE_MAX_WIDTH_MASK,
-                                nullptr, GetLastError(), 0, message.data(), kRoom, nullptr));
+  message.resize(FormatMessageW(
+      FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK,
+      nullptr, GetLastError(), 0, message.data(), kRoom, nullptr));
   return to_utf8(message);
 }
 
@@ -88,9 +88,9 @@ bool seek_file(std::FILE* file, int64_t position) {
 std::optional<Library> Library::open(const std::string& path, std::string& problem) {
   // With a full path and this flag, the library's own dependencies are looked for beside it.
   const bool bare = file_name(path) == path;
-  HMODULE module = bare ? LoadLibraryW(native_path(path).c_str())
-                        : LoadLibraryExW(full_path(path).c_str(), nullptr,
-                                         LOAD_WITH_ALTERED_SEARCH_PATH);
+  HMODULE module =
+      bare ? LoadLibraryW(native_path(path).c_str())
+           : LoadLibraryExW(full_path(path).c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
   if (module == nullptr) {
     problem = last_error_message();
     return std::nullopt;

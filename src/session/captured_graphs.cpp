@@ -97,7 +97,8 @@ bool CapturedGraphs::run(Request& request, bool strict, const OptionsFor& option
     execute(found->second, request, options(found->second.id));
     lane.tally->add(Counter::kGraphReplays);
   } else if (graphs_.size() < most_graphs_) {
-    found = graphs_.emplace(std::move(key), capture(request, strict, options, unqueued(lane))).first;
+    found =
+        graphs_.emplace(std::move(key), capture(request, strict, options, unqueued(lane))).first;
     lane.tally->add(Counter::kGraphCaptures);
   } else {
     return false;
@@ -139,7 +140,8 @@ void CapturedGraphs::bind_inputs(Graph& graph, const Request& request, bool stri
       graph.inputs[port.index] = clone(*tensor, *port.place, lane);
       tensor = graph.inputs[port.index].get();
     }
-    check(ort().BindInput(graph.binding.get(), port.name.c_str(), tensor->alias(*port.place).get()));
+    check(
+        ort().BindInput(graph.binding.get(), port.name.c_str(), tensor->alias(*port.place).get()));
   }
 }
 

@@ -207,7 +207,9 @@ class Scanner {
 }  // namespace
 
 GraphFacts scan_model(std::string_view model) {
-  const auto read = [model](int64_t position) { return model.substr(static_cast<size_t>(position)); };
+  const auto read = [model](int64_t position) {
+    return model.substr(static_cast<size_t>(position));
+  };
   return Scanner(read).scan(std::ssize(model));
 }
 

@@ -1,4 +1,5 @@
-// Reads from an ONNX file the little that ORT's API does not tell: how its attention treats the cache.
+// Reads from an ONNX file the little that ORT's API does not tell: how its attention treats the
+// cache.
 #pragma once
 
 #include <cstdint>

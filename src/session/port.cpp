@@ -38,12 +38,14 @@ void read_type(Owned<OrtTypeInfo> info, Port& port) {
     return ask<ONNXType>(api.GetOnnxTypeFromTypeInfo, info.get()) == kind;
   };
   if (is(ONNX_TYPE_OPTIONAL)) {
-    const auto* outer = ask<const OrtOptionalTypeInfo*>(api.CastTypeInfoToOptionalTypeInfo, info.get());
+    const auto* outer =
+        ask<const OrtOptionalTypeInfo*>(api.CastTypeInfoToOptionalTypeInfo, info.get());
     info = create<OrtTypeInfo>(api.GetOptionalContainedTypeInfo, outer);
     port.type.optional = true;
   }
   if (is(ONNX_TYPE_SEQUENCE)) {
-    const auto* outer = ask<const OrtSequenceTypeInfo*>(api.CastTypeInfoToSequenceTypeInfo, info.get());
+    const auto* outer =
+        ask<const OrtSequenceTypeInfo*>(api.CastTypeInfoToSequenceTypeInfo, info.get());
     info = create<OrtTypeInfo>(api.GetSequenceElementType, outer);
     port.type.sequence = true;
   }

@@ -30,8 +30,8 @@ Fetch* Request::fetch_of(const Port& output) {
 }
 
 void fail_strict(const Port& port, std::string_view reason) {
-  fail(Code::kCopyRefused, "the binding is strict, but ", port.title(), " would need a copy: ",
-       reason);
+  fail(Code::kCopyRefused, "the binding is strict, but ", port.title(),
+       " would need a copy: ", reason);
 }
 
 void refuse_copy(const Feed& feed) {

@@ -61,7 +61,8 @@ void refuse_copy(const Feed& feed);
 void refuse_copy(const Fetch& fetch, bool captures);
 [[noreturn]] void fail_strict(const Port& port, std::string_view reason);
 
-/// Hands what ORT produced to whoever asked for it. With `must_copy` it cannot be the result itself.
+/// Hands what ORT produced to whoever asked for it. With `must_copy` it cannot be the result
+/// itself.
 void deliver(Fetch& fetch, TensorPtr produced, bool must_copy, const Lane& lane);
 
 /// Throws the failure of a run, naming the output if it was bound to a tensor of the wrong shape.

@@ -39,7 +39,9 @@ class Session {
   /// Null without graph capture.
   [[nodiscard]] CapturedGraphs* graphs() const { return graphs_.get(); }
   /// Whether ORT may have graph capture on, by ortbind's doing or by someone else's.
-  [[nodiscard]] bool may_capture() const { return graphs_ || (wrapped_ && device().provider->on_cuda); }
+  [[nodiscard]] bool may_capture() const {
+    return graphs_ || (wrapped_ && device().provider->on_cuda);
+  }
   [[nodiscard]] const GraphFacts& facts() const { return facts_; }
 
   /// The inputs, then the overridable initializers.

@@ -31,8 +31,10 @@ namespace {
 std::vector<const OrtMemoryInfo*> ask_places(const OrtSession* session, Role role) {
   const OrtApi& api = ort();
   const bool inputs = role == Role::kInput;
-  const auto count = ask<size_t>(inputs ? api.SessionGetInputCount : api.SessionGetOutputCount, session);
-  const auto query = inputs ? api.SessionGetMemoryInfoForInputs : api.SessionGetMemoryInfoForOutputs;
+  const auto count =
+      ask<size_t>(inputs ? api.SessionGetInputCount : api.SessionGetOutputCount, session);
+  const auto query =
+      inputs ? api.SessionGetMemoryInfoForInputs : api.SessionGetMemoryInfoForOutputs;
   std::vector<const OrtMemoryInfo*> places(count);
   if (count > 0 && !succeeded(query(session, places.data(), count))) {
     places.assign(count, nullptr);
@@ -102,8 +104,8 @@ SessionPtr Session::open(const std::string& path, const Options& options) {
   const File file = open_file(path);
   if (!file) {
     const int problem = errno;
-    fail(Code::kInvalidModel, source, problem == ENOENT ? " does not exist: " : " cannot be read: ",
-         std::strerror(problem));
+    fail(Code::kInvalidModel, source,
+         problem == ENOENT ? " does not exist: " : " cannot be read: ", std::strerror(problem));
   }
   SessionPtr session = load(options, source, [&](const auto* native, OrtSession** result) {
     return ort().CreateSession(Runtime::get().env(), native_path(path).c_str(), native, result);

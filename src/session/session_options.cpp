@@ -140,13 +140,29 @@ void refuse_reserved(std::string_view key) {
 }
 
 SessionSettings read_settings(const Options& options) {
-  options.allow_only(
-      "session",
-      {"device", "graph_capture", "max_graphs", "stream", "memory_limit", "intra_op_threads",
-       "inter_op_threads", "shared_threads", "parallel_execution", "optimization",
-       "optimized_model_path", "cpu_arena", "memory_pattern", "deterministic", "external_data_dir",
-       "custom_op_library", "profile_prefix", "log_level", "log_id", "dimension.", "denotation.",
-       "config.", "provider."});
+  options.allow_only("session", {"device",
+                                 "graph_capture",
+                                 "max_graphs",
+                                 "stream",
+                                 "memory_limit",
+                                 "intra_op_threads",
+                                 "inter_op_threads",
+                                 "shared_threads",
+                                 "parallel_execution",
+                                 "optimization",
+                                 "optimized_model_path",
+                                 "cpu_arena",
+                                 "memory_pattern",
+                                 "deterministic",
+                                 "external_data_dir",
+                                 "custom_op_library",
+                                 "profile_prefix",
+                                 "log_level",
+                                 "log_id",
+                                 "dimension.",
+                                 "denotation.",
+                                 "config.",
+                                 "provider."});
   const bool captures = options.boolean("graph_capture").value_or(false);
   const int64_t most_graphs = options.integer("max_graphs", 1).value_or(kDefaultGraphs);
   const int64_t stream = options.integer("stream", 1, kAnySize).value_or(0);
@@ -157,7 +173,8 @@ SessionSettings read_settings(const Options& options) {
   const auto require = [&device](bool asked, bool possible, std::string_view option) {
     if (asked && !possible) {
       if (device.reason.empty()) {
-        fail(Code::kUnsupported, option, " needs a cuda device, but the session is on ", device.name);
+        fail(Code::kUnsupported, option, " needs a cuda device, but the session is on ",
+             device.name);
       }
       device.reason += text("; ", option, " has no effect there");
     }

@@ -52,8 +52,8 @@ void Cache::find_inputs(const Options& options) {
       }
     }
   };
-  for (const auto& [meaning, option] :
-       {std::pair(Meaning::kMask, "mask_input"), std::pair(Meaning::kPositions, "positions_input")}) {
+  for (const auto& [meaning, option] : {std::pair(Meaning::kMask, "mask_input"),
+                                        std::pair(Meaning::kPositions, "positions_input")}) {
     if (const auto name = options.string(option)) {
       const Port& port = session_->input(*name);
       add(meaning, 2, 2, {*name});
@@ -92,8 +92,9 @@ const Port& Cache::find_tokens(const Options& options) const {
   const Pairs named = options.with_prefix("pair.");
   std::vector<std::string_view> names;
   for (const Port& port : session_->ports(Role::kInput)) {
-    const bool is_past = std::ranges::find(found, &port, &PortPair::second) != found.end() ||
-                         std::ranges::find(named, port.name, &Pairs::value_type::second) != named.end();
+    const bool is_past =
+        std::ranges::find(found, &port, &PortPair::second) != found.end() ||
+        std::ranges::find(named, port.name, &Pairs::value_type::second) != named.end();
     if (!is_past && !supplies(port) && has_rank(port, 2, ORTBIND_MAX_RANK)) {
       names.push_back(port.name);
     }
@@ -106,8 +107,8 @@ const Port& Cache::find_tokens(const Options& options) const {
 }
 
 bool Cache::supplies(const Port& input) const {
-  return std::ranges::any_of(supplied_,
-                             [&input](const auto& entry) { return &entry.second.port() == &input; });
+  return std::ranges::any_of(
+      supplied_, [&input](const auto& entry) { return &entry.second.port() == &input; });
 }
 
 void Cache::check_padding(const Timeline& timeline) const {
@@ -167,8 +168,8 @@ int64_t Cache::count_tokens(Request& request) const {
          ", but the cache has a batch of ", timeline_.batch(), " and takes at least one token");
   }
   if (shape[1] > capacity_ - timeline_.length) {
-    fail(Code::kInvalidState, "the cache is full: it has ", timeline_.length,
-         " tokens, and ", shape[1], " more would pass its max_tokens of ", capacity_);
+    fail(Code::kInvalidState, "the cache is full: it has ", timeline_.length, " tokens, and ",
+         shape[1], " more would pass its max_tokens of ", capacity_);
   }
   return shape[1];
 }

@@ -145,7 +145,8 @@ size_t sequence_axis(const Port& input, const Options& options) {
   }
   const std::vector<size_t> axes = free_axes(input);
   std::vector<size_t> named = axes;
-  std::erase_if(named, [&](size_t axis) { return !sounds_like_length(input.dimension_names[axis]); });
+  std::erase_if(named,
+                [&](size_t axis) { return !sounds_like_length(input.dimension_names[axis]); });
   if (named.size() == 1) {
     return named.front();
   }
@@ -179,7 +180,8 @@ const Port* present_of(const Session& session, const Port& input) {
     }
     return join(list);
   };
-  fail(Code::kInvalidArgument, problem, ". Name each pair with the option pair.OUTPUT = INPUT, as in ",
+  fail(Code::kInvalidArgument, problem,
+       ". Name each pair with the option pair.OUTPUT = INPUT, as in ",
        "pair.present.0.key = past_key_values.0.key. The inputs are ",
        names(session.ports(Role::kInput)), "; the outputs are ", names(session.outputs()));
 }
@@ -266,8 +268,8 @@ std::vector<Layout> cache_layouts(const Session& session, const Options& options
                                "tokens_input", "mask_input", "positions_input", "dimension."});
   check_dimension_names(session, options);
   const std::vector<PortPair> pairs = choose_pairs(session, options);
-  const bool has_self_attention =
-      std::ranges::any_of(pairs, [](const PortPair& pair) { return !is_cross_attention(*pair.second); });
+  const bool has_self_attention = std::ranges::any_of(
+      pairs, [](const PortPair& pair) { return !is_cross_attention(*pair.second); });
   std::vector<Layout> layouts;
   for (const auto& [output, input] : pairs) {
     check_pair(*output, *input);

@@ -12,7 +12,8 @@ bool shares_token_axis(const Port& port, const Port& tokens) {
   }
   const std::string& name = port.dimension_names[1];
   const std::string& wanted = tokens.dimension_names[1];
-  return (*port.shape)[1] == (*tokens.shape)[1] && (name == wanted || name.empty() || wanted.empty());
+  return (*port.shape)[1] == (*tokens.shape)[1] &&
+         (name == wanted || name.empty() || wanted.empty());
 }
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace ortbind::core {
 
 /// GroupQueryAttention reads only the sum of each row of the mask and takes the padding to be on
 /// the right, so a prompt that is padded on the left would give wrong text. This moves a prompt's
-/// padding to the right for the run, and each token's outputs back to where the caller expects them.
-/// Later runs need none of it: the operator appends to each row at that row's own length.
+/// padding to the right for the run, and each token's outputs back to where the caller expects
+/// them. Later runs need none of it: the operator appends to each row at that row's own length.
 class Realignment {
  public:
   /// `tokens` is the input that holds the prompt. The request has only the caller's ports yet.

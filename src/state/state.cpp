@@ -143,7 +143,8 @@ void State::scrub() const {
 void State::truncate(int64_t length, const Lane& lane) {
   const int64_t before = this->length();
   if (length < 0 || length > before) {
-    fail(Code::kInvalidArgument, "cannot truncate the state to ", length, ": its length is ", before);
+    fail(Code::kInvalidArgument, "cannot truncate the state to ", length, ": its length is ",
+         before);
   }
   if (length == before && length > 0) {
     return;

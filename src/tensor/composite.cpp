@@ -116,8 +116,9 @@ ValuePtr make_map(const Tensor& keys, const Tensor& values) {
          "string values, got ", keys.description(), " and ", values.description());
   }
   if (keys.shape().size() != 1 || keys.shape() != values.shape()) {
-    fail(Code::kShapeMismatch, "a map's keys and values are one-dimensional and of one length, got ",
-         keys.description(), " and ", values.description());
+    fail(Code::kShapeMismatch,
+         "a map's keys and values are one-dimensional and of one length, got ", keys.description(),
+         " and ", values.description());
   }
   ValuePtr map = collect(std::array<ValuePtr, 2>{snapshot(keys), snapshot(values)},
                          {.element = values.type(), .key = keys.type()});

@@ -15,13 +15,13 @@ namespace {
 
 enum class Family : uint8_t { kBool, kUnsigned, kSigned, kFloat32, kFloat64, kSmallFloat };
 
-struct Layout {
+struct Encoding {
   ElementType type;
   Family family;
   int bits;
 };
 
-Layout layout_for(ElementType type) {
+Encoding encoding_of(ElementType type) {
   Family family = Family::kSmallFloat;
   const std::string_view name = name_of(type);
   if (type == ElementType::kBool) {
@@ -88,14 +88,14 @@ void store_bits(unsigned char* bytes, int width, int64_t index, uint64_t bits) {
   }
 }
 
-Number decode(const Layout& layout, uint64_t bits) {
-  switch (layout.family) {
+Number decode(const Encoding& encoding, uint64_t bits) {
+  switch (encoding.family) {
     case Family::kBool:
       return {.is_integer = true, .magnitude = bits != 0 ? 1U : 0U};
     case Family::kUnsigned:
       return {.is_integer = true, .magnitude = bits};
     case Family::kSigned: {
-      const uint64_t sign = uint64_t{1} << (layout.bits - 1);
+      const uint64_t sign = uint64_t{1} << (encoding.bits - 1);
       const bool negative = (bits & sign) != 0;
       return {true, negative, negative ? sign - (bits & ~sign) : bits};
     }
@@ -104,11 +104,11 @@ Number decode(const Layout& layout, uint64_t bits) {
     case Family::kFloat64:
       return {.real = std::bit_cast<double>(bits)};
     default:
-      return {.real = decode_small_float(layout.type, static_cast<uint32_t>(bits))};
+      return {.real = decode_small_float(encoding.type, static_cast<uint32_t>(bits))};
   }
 }
 
-std::optional<uint64_t> encode_integer(const Layout& layout, Number number) {
+std::optional<uint64_t> encode_integer(const Encoding& encoding, Number number) {
   if (!number.is_integer) {
     const double size = std::abs(number.real);
     if (!(size < 0x1p64)) {
@@ -120,8 +120,8 @@ std::optional<uint64_t> encode_integer(const Layout& layout, Number number) {
       return std::nullopt;
     }
   }
-  const bool is_signed = layout.family == Family::kSigned;
-  const int value_bits = layout.family == Family::kBool ? 1 : layout.bits - (is_signed ? 1 : 0);
+  const bool is_signed = encoding.family == Family::kSigned;
+  const int value_bits = encoding.family == Family::kBool ? 1 : encoding.bits - (is_signed ? 1 : 0);
   const uint64_t most = ~uint64_t{0} >> (64 - value_bits);
   if (number.negative ? !is_signed || number.magnitude - 1 > most : number.magnitude > most) {
     return std::nullopt;
@@ -142,8 +142,8 @@ double to_double(const Number& number, bool for_narrower) {
   return number.negative ? -static_cast<double>(magnitude) : static_cast<double>(magnitude);
 }
 
-std::optional<uint64_t> encode(const Layout& layout, const Number& number) {
-  switch (layout.family) {
+std::optional<uint64_t> encode(const Encoding& encoding, const Number& number) {
+  switch (encoding.family) {
     case Family::kFloat64:
       return std::bit_cast<uint64_t>(to_double(number, false));
     case Family::kFloat32: {
@@ -155,13 +155,13 @@ std::optional<uint64_t> encode(const Layout& layout, const Number& number) {
       return std::bit_cast<uint32_t>(static_cast<float>(real));
     }
     case Family::kSmallFloat:
-      return encode_small_float(layout.type, to_double(number, true));
+      return encode_small_float(encoding.type, to_double(number, true));
     default:
-      return encode_integer(layout, number);
+      return encode_integer(encoding, number);
   }
 }
 
-std::string describe(const Number& number) {
+std::string to_text(const Number& number) {
   if (number.is_integer) {
     return text(number.negative ? "-" : "", std::to_string(number.magnitude));
   }
@@ -179,14 +179,14 @@ bool is_real(ElementType type) {
 
 void convert_values(void* target, ElementType target_type, const void* source,
                     ElementType source_type, int64_t first, int64_t count) {
-  const Layout from = layout_for(source_type);
-  const Layout to = layout_for(target_type);
+  const Encoding from = encoding_of(source_type);
+  const Encoding to = encoding_of(target_type);
   for (int64_t i = 0; i < count; ++i) {
     const Number number =
         decode(from, load_bits(static_cast<const unsigned char*>(source), from.bits, first + i));
     const auto bits = encode(to, number);
     if (!bits) {
-      fail(Code::kTypeMismatch, "element ", i, " is ", describe(number), ", which does not fit ",
+      fail(Code::kTypeMismatch, "element ", i, " is ", to_text(number), ", which does not fit ",
            name_of(target_type));
     }
     store_bits(static_cast<unsigned char*>(target), to.bits, i, *bits);

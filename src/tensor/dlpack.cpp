@@ -39,13 +39,15 @@ constexpr int32_t kCudaManaged = 13;
 constexpr uint8_t kNoCode = 0xFF;
 /// DLPack's type code for each of ONNX's element types. The width tells those of one code apart.
 constexpr std::array<uint8_t, ORTBIND_TYPE_INT2 + 1> kCodes = {
-    kNoCode, 2, 1, 0, 1, 0, 0, 0, kNoCode, 6, 2, 2, 1, 1, 5, 5, 4, 10, 11, 12, 13, 1, 0, 17, 14, 1, 0};
+    kNoCode, 2, 1, 0,  1,  0,  0,  0, kNoCode, 6,  2,  2, 1, 1,
+    5,       5, 4, 10, 11, 12, 13, 1, 0,       17, 14, 1, 0};
 
 ElementType type_of(const Managed& managed) {
   const bool plain = managed.lanes == 1 && (managed.flags & kPaddedElements) == 0;
   for (size_t number = 0; plain && number < kCodes.size(); ++number) {
     const auto type = static_cast<ElementType>(number);
-    if (managed.code != kNoCode && kCodes[number] == managed.code && bits_of(type) == managed.bits) {
+    if (managed.code != kNoCode && kCodes[number] == managed.code &&
+        bits_of(type) == managed.bits) {
       return type;
     }
   }
@@ -115,7 +117,8 @@ TensorPtr import_dlpack(void* managed) {
   if (source.strides != nullptr) {
     check_strides(shape, {source.strides, shape.size()});
   }
-  void* data = source.data != nullptr ? static_cast<char*>(source.data) + source.byte_offset : nullptr;
+  void* data =
+      source.data != nullptr ? static_cast<char*>(source.data) + source.byte_offset : nullptr;
   TensorPtr tensor = Tensor::wrap({&memory_of(source), data}, bytes, type, std::move(shape),
                                   {.read_only = (source.flags & kReadOnly) != 0});
   const auto release = [](void* context) {

@@ -156,7 +156,8 @@ int64_t widen_vectors(void*, const void*, ElementType, int64_t) { return 0; }
 }  // namespace
 
 bool would_overflow(ElementType type, const void* floats, int64_t count) {
-  const auto least = std::bit_cast<uint32_t>(type == ElementType::kFloat16 ? 65520.0F : 0x1.ffp127F);
+  const auto least =
+      std::bit_cast<uint32_t>(type == ElementType::kFloat16 ? 65520.0F : 0x1.ffp127F);
   uint32_t found = 0;
   for (int64_t i = 0; i < count; ++i) {
     uint32_t bits = 0;

@@ -99,8 +99,8 @@ std::optional<uint32_t> encode_small_float(ElementType type, double value) {
   const int exponent = value == 0 ? least : std::max(std::ilogb(value), least);
   // The steps include the implicit one, so rounding up carries into the exponent by itself.
   const double steps = std::nearbyint(std::ldexp(std::abs(value), format.mantissa_bits - exponent));
-  const uint32_t magnitude =
-      (static_cast<uint32_t>(exponent - least) << format.mantissa_bits) + static_cast<uint32_t>(steps);
+  const uint32_t magnitude = (static_cast<uint32_t>(exponent - least) << format.mantissa_bits) +
+                             static_cast<uint32_t>(steps);
   if (magnitude > format.largest) {
     return std::nullopt;
   }

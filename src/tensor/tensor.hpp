@@ -83,7 +83,9 @@ class Tensor final : public Value {
 std::pair<ElementType, Shape> layout_of(const OrtValue* tensor);
 
 /// `value` is a tensor.
-inline TensorPtr as_tensor(const ValuePtr& value) { return std::static_pointer_cast<Tensor>(value); }
+inline TensorPtr as_tensor(const ValuePtr& value) {
+  return std::static_pointer_cast<Tensor>(value);
+}
 
 /// The same memory under another shape, in which one dimension may be -1.
 TensorPtr reshape(const TensorPtr& tensor, Shape shape);
