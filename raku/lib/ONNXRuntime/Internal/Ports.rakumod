@@ -41,8 +41,9 @@ class ONNXRuntime::Internal::Ports {
         CATCH {
             when X::ONNXRuntime { refuse("input '$name': {.message}", .WHAT) }
         }
-        # The core refuses an unknown name, whatever the value, and lists the known ones.
-        my $port = %!takers{$name} // return ONNXRuntime::Optional.new;
+        my $port = %!takers{$name};
+        # The core refuses these whatever the value, and says why.
+        return ONNXRuntime::Optional.new if !$port || $port.kind eq 'unsupported';
         if $data ~~ ONNXRuntime::Value:D {
             return $data.retain unless $shape.DEFINITE;
             return $data.reshape($shape.list) if $data ~~ ONNXRuntime::Tensor;
