@@ -79,6 +79,10 @@ record Anchor(MemorySegment segment, boolean closeable, boolean hasDeleter) {
     return padded;
   }
 
+  Anchor withDeleter() {
+    return new Anchor(segment, closeable, /* hasDeleter= */ true);
+  }
+
   int flags() {
     return (segment.isReadOnly() ? Abi.FLAG_READ_ONLY : 0) | (closeable ? Abi.FLAG_CALL_SCOPED : 0);
   }

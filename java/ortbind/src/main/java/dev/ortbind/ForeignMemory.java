@@ -43,7 +43,7 @@ final class ForeignMemory {
   }
 
   static OrtDeviceTensor wrapNative(MemorySegment ortValue) {
-    Anchor anchor = Anchor.of(ortValue);
+    Anchor anchor = Anchor.of(ortValue).withDeleter(); // Any OrtValue may have one.
     OnnxRuntime.load();
     return new OrtDeviceTensor(
         Scratch.fetch(out -> RawTensor.wrapNative(ortValue, anchor.flags(), out)), anchor);
