@@ -21,6 +21,7 @@ from pathlib import Path
 
 from tools.dev import cmake, freshness, jdk, maven, process
 from tools.dev.fetch import pip
+from tools.dev.languages import raku
 from tools.dev.paths import BUILD, ROOT
 from tools.dev.process import DevError
 from tools.dev.targets import Target
@@ -161,6 +162,9 @@ def _program(side: Side, target: Target) -> process.Command:
         return [_native_build() / "bin/ortbind_bench", side.name]
     if side.language == "python":
         return [pip.python("python"), ROOT / "bench/python_peer.py", side.name]
+    if side.language == "raku":
+        worker = ROOT / "bench/worker.raku"
+        return [raku.programs() / "raku", "-I", raku.DISTRIBUTION, worker, side.name]
     classpath = [*java_classpath(), *side.classpath]
     return [
         *jdk.java(),

@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from tools.dev import cmake, freshness, process, targets
+from tools.dev import cmake, freshness, onnxruntime, process
 from tools.dev.fetch import pip
 from tools.dev.lint import includes
 from tools.dev.paths import BUILD, DEPS, ROOT
+from tools.dev.targets import cuda_sim
 
 PASSED = DEPS / "cache/clang-tidy"
 DATABASE = BUILD / "lint/merged/compile_commands.json"
@@ -65,8 +66,8 @@ def _commands(sources: Sequence[Path]) -> dict[Path, str]:
     """Writes one compilation database for the main build and the simulator's."""
     entries = _entries(cmake.configure("lint", cmake.PARTS))
     if any(source.is_relative_to(SIMULATOR) for source in sources):
-        targets.prepare("cuda-sim")
-        entries += _entries(BUILD / "cuda-sim")
+        entries += _entries(cuda_sim.build(tests=True))
+    entries += map(_plain_entry, sources)
     # One entry a file: clang-tidy would check a source again for each target that has it.
     by_file = {Path(entry["file"]): entry for entry in reversed(entries)}
     DATABASE.parent.mkdir(exist_ok=True)
@@ -75,6 +76,14 @@ def _commands(sources: Sequence[Path]) -> dict[Path, str]:
         file: " ".join(word for word in shlex.split(entry["command"]) if word != "-Werror")
         for file, entry in by_file.items()
     }
+
+
+def _plain_entry(source: Path) -> dict[str, Any]:
+    """For a source that neither build has: a fuzzer, a sample project, another platform's."""
+    compiler = ["cc", "-std=c11"] if source.suffix == ".c" else ["c++", "-std=c++20"]
+    folders = [f"-I{ROOT}/include", f"-I{ROOT}/src", f"-isystem{onnxruntime.headers()}"]
+    command = shlex.join([*compiler, *folders, "-c", str(source)])
+    return {"directory": str(ROOT), "file": str(source), "command": command}
 
 
 def _entries(folder: Path) -> list[dict[str, Any]]:
