@@ -147,7 +147,8 @@ ORTBIND_API ortbind_error* ortbind_memory_get_native(ortbind_memory memory, void
 /* Allocations by ortbind that would take the live bytes here past `bytes` fail; 0 lifts the limit.
  * What a model allocates while it runs falls under its session's memory_limit instead. */
 ORTBIND_API ortbind_error* ortbind_memory_set_limit(ortbind_memory memory, int64_t bytes);
-/* Gives the unused part of the arena behind ortbind's own tensors back to the driver. */
+/* Gives the unused part of the arena behind ortbind's own tensors on a GPU back to the driver.
+ * Other memories, pinned memory too, stay as they are. */
 ORTBIND_API ortbind_error* ortbind_memory_shrink(ortbind_memory memory);
 /* Pairs of name and integer: live_bytes, limit, then what ORT's allocator reports. */
 ORTBIND_API ortbind_error* ortbind_memory_get_statistics(ortbind_memory memory,
@@ -261,7 +262,8 @@ ORTBIND_API ortbind_error* ortbind_tensor_wrap(ortbind_memory memory, void* data
                                                int32_t type, const int64_t* shape, int64_t rank,
                                                int32_t flags, void (*release)(void* context),
                                                void* context, ortbind_value* tensor);
-/* Wraps the data of an OrtValue* tensor of the loaded ORT, as above. Strings are copied. */
+/* Wraps the data of an OrtValue* tensor of the loaded ORT. Memory that the OrtValue owns is kept
+ * alive; any other must stay valid as above. Strings are copied. */
 ORTBIND_API ortbind_error* ortbind_tensor_wrap_native(const void* ort_value, int32_t flags,
                                                       ortbind_value* tensor);
 
@@ -295,7 +297,7 @@ ORTBIND_API ortbind_error* ortbind_tensor_copy(ortbind_value source, ortbind_val
 /* A new tensor in `memory` with the same contents. */
 ORTBIND_API ortbind_error* ortbind_tensor_clone(ortbind_value tensor, ortbind_memory memory,
                                                 ortbind_value* clone);
-/* The same memory under another shape, with no copy. One dimension may be -1. */
+/* The same memory under another shape, with no copy. One dimension may be -1. Not for strings. */
 ORTBIND_API ortbind_error* ortbind_tensor_reshape(ortbind_value tensor, const int64_t* shape,
                                                   int64_t rank, ortbind_value* reshaped);
 /* A copy of [start, end) along `axis`, in the same memory. A negative axis counts from the last. */
@@ -320,7 +322,8 @@ ORTBIND_API ortbind_error* ortbind_tensor_export_dlpack(ortbind_value tensor, vo
 ORTBIND_API ortbind_error* ortbind_buffer_allocate(ortbind_memory memory, int64_t bytes,
                                                    ortbind_buffer* buffer);
 ORTBIND_API ortbind_error* ortbind_buffer_close(ortbind_buffer buffer);
-/* Any shape that fits. All start at byte 0, alias each other and keep the memory alive. */
+/* Any shape that fits. All start at byte 0, alias each other and keep the memory alive. Writing one
+ * leaves the bytes past its end unspecified, since some devices round their writes up. */
 ORTBIND_API ortbind_error* ortbind_buffer_get_tensor(ortbind_buffer buffer, int32_t type,
                                                      const int64_t* shape, int64_t rank,
                                                      ortbind_value* tensor);
@@ -348,7 +351,8 @@ ORTBIND_API ortbind_error* ortbind_session_open_bytes(const void* model, int64_t
                                                       int64_t option_count,
                                                       ortbind_session* session);
 /* Uses an OrtSession* of the loaded ORT, and finds out its device. If `owned`, ortbind releases it
- * after its last user (but not if this call fails); else it must outlive every call that runs it. */
+ * after its last user (but not if this call fails); else it must outlive every call that runs it.
+ */
 ORTBIND_API ortbind_error* ortbind_session_wrap_native(void* ort_session, int32_t owned,
                                                        ortbind_session* session);
 ORTBIND_API ortbind_error* ortbind_session_close(ortbind_session session);
@@ -391,11 +395,10 @@ ORTBIND_API ortbind_error* ortbind_session_end_profiling(ortbind_session session
                                                          ortbind_strings** path);
 
 /* ---- Bindings ----
- * A binding holds its own reference to all that is bound, and serves one call at a time: until a run
- * has been waited for, every call but wait, cancel and close is ORTBIND_CODE_BUSY.
- *   strict          refuse whatever would need a copy in a run
- *   lora_adapter    the path of an .onnx_adapter file to apply (cpu sessions); may repeat
- *   run.KEY         an ORT run config entry */
+ * A binding holds its own reference to all that is bound, and serves one call at a time: until a
+ * run has been waited for, every call but wait, cancel and close is ORTBIND_CODE_BUSY. strict
+ * refuse whatever would need a copy in a run lora_adapter    the path of an .onnx_adapter file to
+ * apply (cpu sessions); may repeat run.KEY         an ORT run config entry */
 ORTBIND_API ortbind_error* ortbind_binding_create(ortbind_session session,
                                                   const char* const* options, int64_t option_count,
                                                   ortbind_binding* binding);
@@ -412,8 +415,9 @@ ORTBIND_API ortbind_error* ortbind_binding_bind_input(ortbind_binding binding, c
 /* Each run writes into this tensor. */
 ORTBIND_API ortbind_error* ortbind_binding_bind_output(ortbind_binding binding, const char* name,
                                                        ortbind_value tensor);
-/* Each run leaves a new result in `memory`, whatever its shape. Only bound outputs are fetched; with
- * none bound, all go to the session's device. Values that are not numeric tensors go to the host. */
+/* Each run leaves a new result in `memory`, whatever its shape. Only bound outputs are fetched;
+ * with none bound, all go to the session's device. Values that are not numeric tensors go to the
+ * host. */
 ORTBIND_API ortbind_error* ortbind_binding_bind_output_memory(ortbind_binding binding,
                                                               const char* name,
                                                               ortbind_memory memory);
@@ -480,7 +484,7 @@ ORTBIND_API ortbind_error* ortbind_binding_set_padding(ortbind_binding binding,
  * grows, the runs since the last reset. */
 ORTBIND_API ortbind_error* ortbind_binding_get_state_length(ortbind_binding binding,
                                                             int64_t* length);
-/* Back to the start, batch size included. This and the calls below drop no result but state. */
+/* Back to the start, batch size included. This and the calls below keep the last run's results. */
 ORTBIND_API ortbind_error* ortbind_binding_reset_state(ortbind_binding binding);
 /* Keeps the first `length` positions. State of fixed shape cannot go back, except to 0. */
 ORTBIND_API ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length);
