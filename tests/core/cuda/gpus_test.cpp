@@ -90,6 +90,13 @@ TEST_F(GpusOnCuda, AStrictBindingRefusesAnotherGpusTensor) {
   EXPECT_ERROR(binding.bind_input("x", zeros(gpu(1))), Code::kCopyRefused, "cuda:0", "cuda:1");
 }
 
+TEST_F(GpusOnSim, AnotherGpusStreamIsRefused) {
+  const cuda::Stream of_the_first;
+  EXPECT_ERROR(open("linear", {{"device", "cuda:1"}, of_the_first.option()}),
+               Code::kInvalidArgument, "stream", "cuda:1");
+  SetUp();  // Finding that out may take a call that the simulator counts as misuse.
+}
+
 TEST_F(GpusOnCuda, StateForksToAnotherGpu) {
   const Tensor y = zeros(gpu(1));
   Binding first = bound(open("state_rnn"), rows({1, 2}), zeros(gpu(0)));

@@ -128,6 +128,21 @@ TEST_F(GraphOnCuda, ShapesOfOneSizeAtOneAddressDoNotShareAGraph) {
   }
 }
 
+// A MatMul that broadcasts uploads a table of addresses from pinned scratch memory.
+TEST_F(GraphOnCuda, GraphsDoNotOverwriteEachOthersScratchMemory) {
+  Binding binding(open_capturing("cuda_product"));
+  binding.bind_input("b", Tensor::of(Floats{10, 20, 30, 40}, {2, 2, 1}));
+  for (int round = 0; round < 3; ++round) {
+    const auto factor = static_cast<float>(round + 1);
+    binding.bind_input("a", rows({factor, 0}));
+    binding.run();
+    EXPECT_EQ(floats(binding.output("y")), (Floats{10 * factor, 30 * factor}));
+    binding.bind_input("a", rows({0, factor, 1, 1}));
+    binding.run();
+    EXPECT_EQ(floats(binding.output("y")), (Floats{20 * factor, 30, 40 * factor, 70}));
+  }
+}
+
 TEST_F(GraphOnCuda, AnEmptyInputRuns) {
   Binding binding(open_capturing());
   for (int round = 0; round < 2; ++round) {

@@ -1,5 +1,6 @@
 // The caller's own stream, and runs that return without waiting.
 #include <future>
+#include <vector>
 
 #include "cuda/cuda.hpp"
 
@@ -62,7 +63,7 @@ TEST_F(StreamOnCuda, APlainRunHasFinishedWhenItReturns) {
 TEST_F(StreamOnCuda, AStartedRunTakesAndGivesTensorsOfEveryMemory) {
   Binding binding(open_on_stream());
   int step = 0;
-  for (const Memory& memory : {Memory::cpu(), pinned(), gpu()}) {
+  for (const Memory& memory : {Memory::cpu(), pinned(), gpu(), gpu(cuda::gpu_count() - 1)}) {
     SCOPED_TRACE(memory.name());
     const Tensor y = zeros(memory);
     binding.bind_input("x", rows(row_of(++step), memory));
@@ -104,6 +105,23 @@ TEST_F(StreamOnCuda, ARunThatReadsAStartedRunsOutputComesAfterIt) {
       second.run();
       EXPECT_EQ(floats(y), (Floats{37, 54}));
       first.wait();
+    }
+  }
+}
+
+TEST_F(StreamOnCuda, SeveralBindingsOfASessionCanBeStartedAtOnce) {
+  for (const bool capture : {false, true}) {
+    const Session session = open("linear", {stream_.option(), {"graph_capture", capture}});
+    std::vector<Binding> bindings;
+    for (int step = 0; step < 6; ++step) {
+      Binding& binding = bindings.emplace_back(session);
+      binding.bind_input("x", rows(row_of(step), pinned()));
+      binding.bind_output("y", step % 2 == 0 ? pinned() : gpu());
+      binding.start();
+    }
+    for (int step = 5; step >= 0; --step) {
+      bindings.at(step).wait();
+      EXPECT_EQ(floats(bindings.at(step).output("y")), linear(row_of(step)));
     }
   }
 }
