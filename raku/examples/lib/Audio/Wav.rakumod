@@ -32,7 +32,9 @@ sub read-wav(IO() $file --> List) is export {
 
     my ($encoding, $channels, $frame, $bits) =
         (0, 2, 12, 14).map({ $format.read-uint16($_, LittleEndian) });
-    $encoding = $format.read-uint16(24, LittleEndian) if $encoding == EXTENSIBLE && $format >= 26;
+    if $encoding == EXTENSIBLE && $format.elems >= 26 {
+        $encoding = $format.read-uint16(24, LittleEndian);
+    }
     my $rate = $format.read-uint32(4, LittleEndian);
     my &decode = %DECODERS{"$encoding $bits"}
         // refuse("it has {$bits}-bit samples in encoding $encoding; convert it to PCM or floats");

@@ -118,7 +118,8 @@ sub pack-integers(@rows, Str $type) {
             unless $whole.defined && $least <= $whole <= $most {
                 misfit(item, $numbers.elems, $type);
             }
-            $numbers.push($whole);
+            # Not push, which takes no more than 63 bits even for an unsigned array.
+            $numbers[$numbers.elems] = $whole;
         }
     }
     $numbers
