@@ -70,14 +70,15 @@ final class LentValues {
   private static MemorySegment create(MemorySegment deleter, OrtDeviceTensor tensor) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment data = tensor.view(arena);
+      // ONNX Runtime refuses a null pointer, which an empty tensor may have.
+      MemorySegment start = data.byteSize() == 0 ? deleter : data;
       long[] shape = tensor.shape();
       MemorySegment value = arena.allocate(ADDRESS);
       check(
           (MemorySegment)
               CREATE_TENSOR_WITH_DATA_AND_DELETER.invokeExact(
                   deleter,
-                  // ONNX Runtime refuses a null pointer, which an empty tensor may have.
-                  data.byteSize() == 0 ? deleter : data,
+                  start,
                   data.byteSize(),
                   arena.allocateFrom(JAVA_LONG, shape),
                   (long) shape.length,

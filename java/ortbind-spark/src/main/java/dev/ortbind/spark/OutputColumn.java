@@ -19,7 +19,7 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** A column that an output fills: from a tensor, or from a sequence with one map for each row. */
 record OutputColumn(Port port, String name, DataType type) implements Serializable {
-  private static final Pattern MAP_KEY = Pattern.compile("sequence of map of (string|int64) ");
+  private static final Pattern MAP_KEY = Pattern.compile("sequence<map<(string|int64),");
 
   static OutputColumn of(OrtPort output, String name) {
     Port port = Port.of(output);
