@@ -38,7 +38,8 @@ def run(
     """Returns 1 if a benchmark could not run or, with `check`, if a goal was missed."""
     EFFORT.quick = quick
     may_skip = on is None and not check and not process.in_ci()
-    print(f"{_machine()}. Medians, with the quartiles in brackets.")
+    if not quick:
+        print(f"{_machine()}. Medians, with the quartiles in brackets.")
     verdicts = []
     broken = []
     for step in planning.plan("benchmark", known, names, on):
@@ -54,8 +55,8 @@ def run(
             broken.append(step)
 
     met, tied, missed = map(verdicts.count, ("met", "tie", "missed"))
-    outcome = f"{met} goals met, {tied} tied, {missed} missed"
-    print("\nA quick run: its figures mean nothing." if quick else f"\n{outcome}")
+    if not quick:
+        print(f"\n{met} goals met, {tied} tied, {missed} missed")
     if broken:
         print(f"could not run: {', '.join(map(str, broken))}")
     return 1 if broken or (check and missed) else 0
@@ -85,7 +86,10 @@ def _measure(step: planning.Step, benchmark: Benchmark) -> list[Row]:
     start = time.monotonic()
     rows: list[Row] = []
     for row in benchmark.run(target):
-        print(_report.text(row, rows[-1] if rows else None), flush=True)
+        if EFFORT.quick:
+            print(f"ran {row.work}{f', against {row.peer}' if row.peer else ''}", flush=True)
+        else:
+            print(_report.text(row, rows[-1] if rows else None), flush=True)
         rows.append(row)
     if not rows:
         raise DevError("nothing was measured")

@@ -23,7 +23,8 @@ FLAGS = ("--quiet", "--extra-arg=-w")
 
 def check(files: Sequence[Path]) -> bool:
     """Checks the sources among some files. A header is checked with each source that uses it."""
-    sources = [file for file in files if file.suffix in {".c", ".cpp"}]
+    # There are no headers here to check the sources for Windows against.
+    sources = [f for f in files if f.suffix in {".c", ".cpp"} and not f.stem.endswith("_windows")]
     if not sources:
         return True
     program = pip.environment("clang-tidy") / "clang-tidy"
@@ -79,7 +80,7 @@ def _commands(sources: Sequence[Path]) -> dict[Path, str]:
 
 
 def _plain_entry(source: Path) -> dict[str, Any]:
-    """For a source that neither build has: a fuzzer, a sample project, another platform's."""
+    """For a source that neither build has: a fuzzer, or a sample project."""
     compiler = ["cc", "-std=c11"] if source.suffix == ".c" else ["c++", "-std=c++20"]
     folders = [f"-I{ROOT}/include", f"-I{ROOT}/src", f"-isystem{onnxruntime.headers()}"]
     command = shlex.join([*compiler, *folders, "-c", str(source)])

@@ -1,0 +1,34 @@
+"""One model's output as another's input."""
+
+from collections.abc import Iterator
+
+from tools.dev.benchmarks import Benchmark, Row, _workers
+from tools.dev.benchmarks._peers import OFFICIAL_BEST, THROUGH_HOST
+from tools.dev.benchmarks._race import OURS, Schedule, Times, race
+from tools.dev.benchmarks._workers import Settings, java
+from tools.dev.targets import Target
+
+WORK = "two models with a 32 MB tensor between them"
+
+
+def work() -> Settings:
+    models = _workers.models()
+    return {"first": models / "widening.onnx", "second": models / "narrowing.onnx", "rows": 8192}
+
+
+def run(target: Target) -> Iterator[Row]:
+    sides = {
+        OURS: java("Chain.Ortbind", between=target.device),
+        THROUGH_HOST: java("Chain.Ortbind", between="cpu"),
+    }
+    # The official jars have no WebGPU provider.
+    if target.name == "cuda":
+        sides[OFFICIAL_BEST] = java("Chain.Official")
+    schedule = Schedule(launches=2, rounds=10, java_warm_up=0)
+    times = Times(WORK, race(target, sides, work(), schedule))
+    headline = f"two chained models on {target.name} (software driver)"
+    yield times.speedup(THROUGH_HOST, at_least=2, headline=headline)
+    yield from times.speedups(OFFICIAL_BEST)
+
+
+BENCHMARK = Benchmark("two chained models, against going through the host", run, ("webgpu", "cuda"))
