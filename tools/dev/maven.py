@@ -43,7 +43,8 @@ def run(*arguments: str | Path, env: Environment | None = None, cwd: Path = JAVA
 def problems(output: str) -> str:
     """Maven's output without its progress. `--quiet` would drop the compiler's warnings too."""
     noise = re.compile(r"\[INFO\]|WARNING: .*(Unsafe|maintainers)")
-    lines = re.sub(r"\x1b\[0m", "", output).splitlines()
+    # What follows the first help link is advice on Maven's flags.
+    lines = re.sub(r"\x1b\[0m", "", output).partition("[ERROR] -> [Help 1]")[0].splitlines()
     return "\n".join(line for line in lines if line.strip() and not noise.match(line))
 
 

@@ -20,18 +20,6 @@ final class BoundAnchors {
   private final Map<String, Anchor> outputs = new HashMap<>();
   private MemorySegment @Nullable [] holds = NO_HOLDS; // null after a change
 
-  /** What a pool's bindings share with this one: only read-only tensors are not copied. */
-  BoundAnchors sharedWithPool() {
-    var shared = new BoundAnchors();
-    inputs.forEach(
-        (name, anchor) -> {
-          if (anchor.hasDeleter() || anchor.segment().isReadOnly()) {
-            shared.setInput(name, anchor);
-          }
-        });
-    return shared;
-  }
-
   Anchor input(String name) {
     return inputs.getOrDefault(name, Anchor.NONE);
   }

@@ -323,7 +323,7 @@ public final class IoBindingSession implements AutoCloseable {
     }
   }
 
-  /** Returns what the allocator of the device reports, such as {@code InUse}. */
+  /** Returns what the allocator of the device reports, such as {@code in_use}. */
   public Map<String, Long> statistics() {
     checkOwner();
     return Texts.numbers(handle.fetchTexts(RawSession::getStatistics));

@@ -26,16 +26,14 @@ import java.util.concurrent.TimeUnit;
 public final class OrtBindingPool implements AutoCloseable {
   private final IoBindingSession session;
   private final Handle handle;
-  private final BoundAnchors shared;
   private final int size;
 
   // Callers queue here, not in the core, where a virtual thread would occupy its carrier.
   private final Semaphore free;
 
-  private OrtBindingPool(IoBindingSession session, long number, BoundAnchors shared, int size) {
+  private OrtBindingPool(IoBindingSession session, long number, int size) {
     this.session = session;
     this.handle = new Handle(number, OrtBindingPool.class, RawPool::close);
-    this.shared = shared;
     this.size = size;
     this.free = new Semaphore(size, /* fair= */ true);
   }
@@ -55,7 +53,7 @@ public final class OrtBindingPool implements AutoCloseable {
                       holds.length == 0
                           ? RawPool.create(binding, size, out)
                           : RawPool.createHoldingAll(binding, size, out, holds));
-          return new OrtBindingPool(prototype.session(), number, anchors.sharedWithPool(), size);
+          return new OrtBindingPool(prototype.session(), number, size);
         });
   }
 
@@ -84,7 +82,7 @@ public final class OrtBindingPool implements AutoCloseable {
       // One that was closed during its run on another thread is only back when that run ends.
       long patience = Math.clamp(TimeUnit.MICROSECONDS.convert(timeout), 0, 1L << 50);
       long number = handle.fetch((pool, out) -> RawPool.take(pool, patience, out));
-      return new OrtIoBinding(session, number, shared.sharedWithPool(), free::release);
+      return new OrtIoBinding(session, number, free::release);
     } catch (RuntimeException failure) {
       free.release();
       throw failure;

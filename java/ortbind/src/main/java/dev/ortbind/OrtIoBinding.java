@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OrtIoBinding implements AutoCloseable {
   private final IoBindingSession session;
-  private final BoundAnchors anchors;
+  private final BoundAnchors anchors = new BoundAnchors();
   private final Handle handle;
 
   // The core turns a second caller away too, but only once inside. This makes its change and the
@@ -46,12 +47,11 @@ public final class OrtIoBinding implements AutoCloseable {
 
   /** Makes a binding with settings, which are read now. */
   public OrtIoBinding(IoBindingSession session, OrtBindingOptions options) {
-    this(session, create(session, options.options), new BoundAnchors(), () -> {});
+    this(session, create(session, options.options), () -> {});
   }
 
-  OrtIoBinding(IoBindingSession session, long number, BoundAnchors anchors, Runnable afterClose) {
+  OrtIoBinding(IoBindingSession session, long number, Runnable afterClose) {
     this.session = session;
-    this.anchors = anchors;
     this.handle = new Handle(number, OrtIoBinding.class, closer(anchors, afterClose));
   }
 
@@ -251,8 +251,7 @@ public final class OrtIoBinding implements AutoCloseable {
   /** Like {@link #bindState(String, String)}, with a starting value and options. */
   public void bindState(
       String output, String input, OrtDeviceTensor initial, OrtStateOptions options) {
-    initial.handle.get(); // Null must not pass for zeros.
-    declareState(output, input, initial, options.options);
+    declareState(output, input, Objects.requireNonNull(initial, "initial"), options.options);
   }
 
   /**
@@ -415,22 +414,18 @@ public final class OrtIoBinding implements AutoCloseable {
 
   private void declareState(
       String output, String input, @Nullable OrtDeviceTensor initial, Options options) {
-    long number = enter();
     try (Scratch scratch = Scratch.take()) {
-      Errors.check(
+      handle.check(
           RawBinding.bindState(
-              number,
+              number(),
               name(output),
               name(input),
               initial == null ? 0 : initial.handle.get(),
               options.toNative(scratch),
               options.count(),
               initial == null ? MemorySegment.NULL : initial.anchor.hold()));
-      anchors.setInput(input, Anchor.NONE);
-      anchors.setOutput(output, Anchor.NONE);
     } finally {
       Reference.reachabilityFence(initial);
-      leave();
     }
   }
 

@@ -13,6 +13,7 @@ import static dev.ortbind.testing.Fixtures.open;
 import static dev.ortbind.testing.Fixtures.read;
 import static dev.ortbind.testing.Fixtures.rows;
 import static dev.ortbind.testing.LeakCheck.own;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.Arena;
@@ -96,15 +97,17 @@ class PoolTest {
   }
 
   @Test
-  void aSharedReadOnlySegmentIsGuardedInEverySlot() {
+  void aPoolOutlivesTheMemoryThatItsPrototypeWrapped() {
     OrtIoBinding prototype = bind(open("linear"));
     OrtBindingPool pool;
     try (Arena arena = Arena.ofShared()) {
-      MemorySegment x = arena.allocate(8, 8).asReadOnly();
+      MemorySegment x = arena.allocateFrom(JAVA_FLOAT, 1, 1).asReadOnly();
       prototype.bindInput("x", own(OrtDeviceTensor.wrap(x, FLOAT32, 1, 2)));
       pool = own(OrtBindingPool.create(prototype, 1));
     }
-    assertClosed(own(pool.take())::run);
+    OrtIoBinding binding = own(pool.take());
+    binding.run();
+    assertThat(read(binding, "y")).containsExactly(4, 6);
   }
 
   @Test

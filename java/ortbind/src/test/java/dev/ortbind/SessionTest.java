@@ -183,7 +183,7 @@ class SessionTest {
     session.shrink();
     session.runWithBinding(Map.of("x", rows(1, 1)), List.of()).close();
     assertThat(session.endProfiling()).hasParent(folder).content().contains("MatMul");
-    assertThat(session.statistics()).containsKey("InUse");
+    assertThat(session.statistics()).containsKey("in_use");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.ortbind;
 
 import static dev.ortbind.ElementType.FLOAT32;
 import static dev.ortbind.OrtBindException.Code.INVALID_ARGUMENT;
+import static dev.ortbind.OrtBindException.Code.INVALID_STATE;
 import static dev.ortbind.OrtBindException.Code.SHAPE_MISMATCH;
 import static dev.ortbind.OrtBindException.Code.UNSUPPORTED;
 import static dev.ortbind.testing.Fixtures.assertClosed;
@@ -112,7 +113,7 @@ class WrappedMemoryTest {
   }
 
   @Test
-  void aResultInWrappedMemoryStaysGuardedWhenItsOutputIsRebound() {
+  void aResultInWrappedMemoryIsNeverReadAfterItsArenaClosed() {
     OrtIoBinding binding = bind(open("linear"));
     binding.bindInput("x", rows(1, 1));
     try (Arena arena = Arena.ofConfined()) {
@@ -121,8 +122,7 @@ class WrappedMemoryTest {
     }
     assertClosed(() -> read(binding, "y"));
     binding.bindOutput("y", device());
-    assertThatThrownBy(() -> read(binding, "y"))
-        .isInstanceOfAny(IllegalStateException.class, OrtBindException.class);
+    assertRefused(INVALID_STATE, () -> read(binding, "y"));
   }
 
   @Test
