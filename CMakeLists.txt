@@ -8,6 +8,7 @@ project(
 option(ORTBIND_BUILD_TESTS "Build the tests; needs GoogleTest" OFF)
 option(ORTBIND_BUILD_CLI "Build the ortbind command" ${PROJECT_IS_TOP_LEVEL})
 option(ORTBIND_BUILD_BENCH "Build the benchmarks; needs Google Benchmark" OFF)
+option(ORTBIND_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -37,6 +38,10 @@ ortbind_add_folder(src)
 
 if(ORTBIND_BUILD_CLI)
   ortbind_add_folder(cli)
+endif()
+
+if(ORTBIND_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 if(ORTBIND_BUILD_TESTS)

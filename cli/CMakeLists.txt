@@ -1,9 +1,5 @@
 # The ortbind command. Its two libraries are headers only, so nothing more is needed to run it.
 
-if(NOT TARGET ortbind)
-  return()
-endif()
-
 find_package(CLI11 2.4 CONFIG QUIET)
 find_package(nlohmann_json 3.11 CONFIG QUIET)
 if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)

@@ -34,6 +34,8 @@ target_compile_definitions(ortbind PRIVATE ORTBIND_VERSION="${PROJECT_VERSION}")
 
 if(WIN32)
   target_compile_definitions(ortbind PRIVATE "ORTBIND_API=__declspec(dllexport)")
+  # ortbind.dll with every compiler, since that is the name that the bindings look for.
+  set_target_properties(ortbind PROPERTIES PREFIX "")
 else()
   target_compile_definitions(ortbind PRIVATE "ORTBIND_API=__attribute__((visibility(\"default\")))")
 endif()
