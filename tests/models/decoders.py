@@ -241,3 +241,17 @@ def seq2seq_decoder():
     branches = {"then_branch": seq2seq_branch(True), "else_branch": seq2seq_branch(False)}
     choice = node("If", "use_cache_branch", [port.name for port in outputs], **branches)
     return graph([choice], inputs, outputs)
+
+
+@model
+def seq2seq_later_steps():
+    """The cached branch alone, which passes its cross-attention through and never computes it."""
+    merged = seq2seq_decoder().graph
+    branch = seq2seq_branch(True)
+    results = [*(port.name for port in branch.output[:3]), *cache_names(0, ".encoder")[0]]
+    passed = [
+        node("Identity", result, port.name)
+        for result, port in zip(results, merged.output, strict=True)
+    ]
+    inputs = [port for port in merged.input if port.name.startswith(("input_ids", "past"))]
+    return graph([*branch.node, *passed], inputs, merged.output, branch.initializer)

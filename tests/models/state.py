@@ -102,8 +102,13 @@ def summing(gated):
     mask = g("Unsqueeze", to_float(g, "attention_mask"), [1, 2])
     past, present, sums = [], [], []
     for column, (half, source) in enumerate({"key": "input_ids", "value": "position_ids"}.items()):
-        numbers = g("Unsqueeze", to_float(g, source), [1, 3])
-        new = g("MatMul", numbers, g.fixed([[[1, 2]], [[3, 4]]]))
+        # One operand is always a matrix: CUDA's MatMul is wrong for some broadcasts of both.
+        numbers = g("Unsqueeze", to_float(g, source), [1])
+        odd, each = (
+            g("Unsqueeze", g("MatMul", g.fixed(heads), numbers), [3])
+            for heads in ([[1], [3]], [[1], [1]])
+        )
+        new = add(g, g("MatMul", odd, g.fixed([[1, 1]])), g("MatMul", each, g.fixed([[0, 1]])))
         past.append(f"past_key_values.0.{half}")
         present.append(append(g, past[-1], new, to_name=f"present.0.{half}"))
         unmasked = g("Reshape", g("MatMul", mask, present[-1]), [-1, 4])
