@@ -17,6 +17,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * A model that adds its outputs to a DataFrame as columns.
@@ -180,7 +184,22 @@ public final class OrtSparkModel implements AutoCloseable {
     String caseSensitive = rows.sparkSession().conf().get("spark.sql.caseSensitive");
     Plan plan = Plan.of(signature, rows.schema(), Boolean.parseBoolean(caseSensitive));
     var function = new RowStream.Factory(plan, model, Set.copyOf(CLOSED));
-    return rows.toDF().mapPartitions(function, Encoders.row(plan.schema()));
+    // With no projection in between, Spark would pass on the very objects that an earlier function
+    // made, whatever their classes, and even if it goes on to reuse them.
+    Dataset<Row> copied = rows.select(functions.col("*"), functions.lit(true));
+    return withMetadata(copied.mapPartitions(function, Encoders.row(plan.schema())), plan.schema());
+  }
+
+  /** Puts back the metadata that an encoder drops. It goes by position, as names may repeat. */
+  private static Dataset<Row> withMetadata(Dataset<Row> rows, StructType schema) {
+    var positions = new String[schema.length()];
+    var columns = new Column[schema.length()];
+    for (int i = 0; i < columns.length; i++) {
+      positions[i] = "_" + i;
+      StructField field = schema.apply(i);
+      columns[i] = functions.col(positions[i]).as(field.name(), field.metadata());
+    }
+    return rows.toDF(positions).select(columns);
   }
 
   /**

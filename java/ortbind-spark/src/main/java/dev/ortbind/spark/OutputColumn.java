@@ -15,6 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import scala.collection.immutable.Map;
+import scala.collection.mutable.ArraySeq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** A column that an output fills: from a tensor, or from a sequence with one map for each row. */
@@ -39,7 +41,10 @@ record OutputColumn(Port port, String name, DataType type) implements Serializab
     return new OutputColumn(port, name, type);
   }
 
-  /** Splits the result for a batch into a value for each of its rows. */
+  /**
+   * Splits the result for a batch into a value for each of its rows. They are of the classes that
+   * Spark's own rows hold, since it may hand them straight to the user's next function.
+   */
   Object[] split(OrtBindValue result, Batch batch) {
     var values = new Object[batch.rows().size()];
     if (result instanceof OrtSequence maps) {
@@ -64,7 +69,7 @@ record OutputColumn(Port port, String name, DataType type) implements Serializab
 
   private static Object readMap(OrtSequence maps, int index) {
     try (var map = (OrtMap) maps.get(index)) {
-      return CollectionConverters.asScala(map.toMap(Object.class, Object.class));
+      return Map.from(CollectionConverters.asScala(map.toMap(Object.class, Object.class)));
     }
   }
 
@@ -76,14 +81,13 @@ record OutputColumn(Port port, String name, DataType type) implements Serializab
     int first = index * (int) shape[axis];
     int length = (int) kept[axis];
     if (axis == shape.length - 1) {
-      // Spark takes a primitive array in one copy, without boxing.
       Object innermost = Array.newInstance(elements.getClass().componentType(), length);
       System.arraycopy(elements, first, innermost, 0, length);
-      return innermost;
+      return ArraySeq.make(innermost);
     }
     var items = new Object[length];
     Arrays.setAll(items, i -> nest(elements, first + i, shape, kept, axis + 1));
-    return items;
+    return ArraySeq.make(items);
   }
 
   private static DataType sparkType(Port port) {

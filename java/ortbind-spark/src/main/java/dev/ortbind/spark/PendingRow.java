@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A row on its way through the model. */
@@ -21,12 +22,16 @@ final class PendingRow {
   private final List<Long> fixedSizes = new ArrayList<>();
   private final Map<String, Long> paddedLengths = new HashMap<>();
   private final @Nullable Object[] values;
+  private final StructType schema;
+  private final int firstOutput;
   private final boolean runnable;
 
   PendingRow(Row source, Plan plan) {
     this.source = source;
-    values = new Object[source.length() + plan.outputs().size()];
-    for (int i = 0; i < source.length(); i++) {
+    schema = plan.schema();
+    values = new Object[schema.length()];
+    firstOutput = values.length - plan.outputs().size();
+    for (int i = 0; i < firstOutput; i++) {
       values[i] = source.get(i);
     }
     for (InputColumn input : plan.inputs()) {
@@ -76,11 +81,11 @@ final class PendingRow {
   }
 
   void setOutput(int output, Object value) {
-    values[source.length() + output] = value;
+    values[firstOutput + output] = value;
   }
 
   Row result() {
-    return RowFactory.create(values);
+    return new GenericRowWithSchema(values, schema);
   }
 
   private void note(InputColumn input, long[] shape) {

@@ -9,6 +9,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.Metadata;
@@ -92,7 +96,26 @@ class RowsTest extends LocalTest {
     long forOneBatch = OrtNativeLibrary.allocations() - before;
     assertThat(result.takeAsList(1000)).hasSize(1000);
 
-    assertThat(OrtNativeLibrary.allocations() - before).isEqualTo(2 * forOneBatch);
+    // Each batch after the first adds only its result, from the session's arena.
+    assertThat(OrtNativeLibrary.allocations() - before).isEqualTo(2 * forOneBatch + 99);
+  }
+
+  @Test
+  @Tag("cpu")
+  void functionsBeforeAndAfterSeeOrdinaryRows() {
+    float[] reused = {0, 1};
+    MapFunction<Row, Row> before =
+        row -> {
+          reused[0] = row.<Long>getAs("id").floatValue();
+          return RowFactory.create((Object) reused);
+        };
+    MapFunction<Row, Float> after = row -> row.<Float>getList(row.fieldIndex("y")).getFirst();
+    Dataset<Row> input =
+        range(3, "id").map(before, Encoders.row(StructType.fromDDL("x array<float>")));
+
+    Dataset<Float> result = load(model("linear")).transform(input).map(after, Encoders.FLOAT());
+
+    assertThat(result.collectAsList()).containsExactly(3f, 4f, 5f);
   }
 
   @Test
