@@ -158,6 +158,11 @@ void Binding::abandon(bool began) {
   if (failure.code == Code::kFailed) {
     control_.stop_if_cancelled();
   }
+  if (began && failure.code == Code::kOutOfMemory) {
+    const bool at_limit = contains(failure.message, "is smaller than requested bytes");
+    fail(failure.code, "out of memory on ", session_->device().name,
+         at_limit ? ", at the session's memory_limit; " : "; ", failure.message);
+  }
   throw_error(failure.code, failure.message);
 }
 

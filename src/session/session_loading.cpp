@@ -15,7 +15,15 @@ namespace {
 [[noreturn]] void fail_to_load(OrtStatus* status, const std::string& source) {
   const std::string_view message = ort().GetErrorMessage(status);
   if (contains(message, "cannot use the graph capture")) {
-    fail_with(status, Code::kUnsupported, text(source, " cannot be captured in a CUDA graph"));
+    const bool split = contains(message, "have not been partitioned");
+    fail_with(status, Code::kUnsupported,
+              text(source, " cannot be captured in a CUDA graph",
+                   split ? ", because some of its operators run on the CPU" : ""));
+  }
+  for (const char* library : {"CUDA", "CUBLAS", "CUDNN"}) {
+    if (contains(message, text(library, " failure"))) {
+      fail_with(status, Code::kFailed, text("the device failed while ", source, " was loading"));
+    }
   }
   if (contains(message, "CreateEnvWithGlobalThreadPools")) {
     succeeded(status);
