@@ -170,14 +170,14 @@ class ArrayCopyTest {
 
   @Test
   void aPartialReadMovesOnlyThatPart() {
-    OrtDeviceTensor tensor = rows(1, 2, 3, 4, 5, 6);
-    float[] last = new float[2];
+    OrtDeviceTensor tensor = rows(1, 2, 3, 4, 5, 6, 7, 8);
+    float[] last = new float[4]; // WebGPU copies no less than 16 bytes.
     OrtTransfers before = OrtDevices.transfers();
     tensor.copyTo(4, last);
-    assertThat(last).containsExactly(5, 6);
-    assertThat(OrtDevices.transfers().minus(before).deviceToHostBytes()).isEqualTo(ON_CPU ? 0 : 8);
+    assertThat(last).containsExactly(5, 6, 7, 8);
+    assertThat(OrtDevices.transfers().minus(before).deviceToHostBytes()).isEqualTo(ON_CPU ? 0 : 16);
     assertThatThrownBy(() -> tensor.copyTo(5, last)).isInstanceOf(OrtBindException.class);
-    assertRefused(INVALID_ARGUMENT, () -> tensor.copyTo(-1, new float[6]), "negative");
+    assertRefused(INVALID_ARGUMENT, () -> tensor.copyTo(-1, new float[8]), "negative");
   }
 
   @Test
