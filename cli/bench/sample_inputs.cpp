@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -28,17 +29,22 @@ std::map<std::size_t, std::string> free_dimensions(const Port& port) {
   return names;
 }
 
+std::optional<std::int64_t> parse_size(std::string_view text) {
+  const char* const last = std::to_address(text.end());
+  std::int64_t size = 0;
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, size);
+  return error == std::errc() && end == last && size >= 0 ? std::optional(size) : std::nullopt;
+}
+
 Sizes parse_sizes(const std::vector<std::string>& pairs) {
   Sizes sizes;
   for (const std::string& pair : pairs) {
     const std::size_t sign = pair.rfind('=');
-    const char* const last = pair.data() + pair.size();
-    std::int64_t size = 0;
-    const auto [end, error] = std::from_chars(pair.data() + sign + 1, last, size);
-    if (error != std::errc() || end != last || size < 0) {
+    const std::optional<std::int64_t> size = parse_size(pair.substr(sign + 1));
+    if (!size) {
       throw UsageError("--dim " + pair + ": the size must be a whole number, 0 or more");
     }
-    if (!sizes.emplace(pair.substr(0, sign), size).second) {
+    if (!sizes.emplace(pair.substr(0, sign), *size).second) {
       throw UsageError("--dim " + pair.substr(0, sign) + " is given twice");
     }
   }
@@ -104,6 +110,25 @@ void fill(const Tensor& tensor) {
   }
 }
 
+/// Exporters name a decoder's mask by a sum, such as "past_sequence_length + 1".
+std::int64_t size_of(const std::string& name, Sizes& sizes) {
+  constexpr std::string_view kPlus = " + ";
+  if (sizes.contains(name)) {
+    return sizes.at(name);
+  }
+  if (const std::size_t plus = name.find(kPlus); plus != std::string::npos) {
+    const std::int64_t first = size_of(name.substr(0, plus), sizes);
+    const std::int64_t rest = size_of(name.substr(plus + kPlus.size()), sizes);
+    return first + std::min(rest, INT64_MAX - first);
+  }
+  if (const std::optional<std::int64_t> number = parse_size(name)) {
+    return *number;
+  }
+  print_note("dimension " + in_quotes(name) + " is 1; change it with --dim " + name + "=N");
+  sizes[name] = 1;
+  return 1;
+}
+
 Tensor make_up(const Port& port, Sizes& sizes) {
   const std::string subject = "input " + in_quotes(port.name);
   if (port.kind != Kind::kTensor) {
@@ -115,10 +140,7 @@ Tensor make_up(const Port& port, Sizes& sizes) {
   }
   Shape shape = *port.shape;
   for (const auto& [axis, name] : free_dimensions(port)) {
-    if (sizes.emplace(name, 1).second) {
-      print_note("dimension " + in_quotes(name) + " is 1; change it with --dim " + name + "=N");
-    }
-    shape[axis] = sizes.at(name);
+    shape[axis] = size_of(name, sizes);
   }
   Tensor tensor = Tensor::allocate(Memory::cpu(), port.type, shape);
   fill(tensor);

@@ -58,6 +58,11 @@ def test_an_unnamed_dimension_is_named_by_input_and_axis(cli):
     assert shapes(cli, graph([node("Neg", "x", "y")], [x], [y]), "--dim=x:1=7") == {"x": [2, 7]}
 
 
+def test_a_dimension_named_as_a_sum_is_added_up(cli):
+    sizes = ["--dim=past_sequence_length=5", "--dim=sequence_length=2"]
+    assert shapes(cli, "decoder_sum", *sizes)["attention_mask"] == [1, 7]
+
+
 def test_a_given_input_sizes_the_made_up_ones(cli):
     given = np.zeros(6, np.float32)
     assert shapes(cli, "sum_and_difference", a=given) == {"a": [6], "b": [6]}
@@ -91,7 +96,7 @@ def test_a_shape_that_changes_at_every_run_is_measured(cli):
     assert cli.json(*cli.on("bench", model), "--runs=20")["runs"] == 20
 
 
-@pytest.mark.parametrize("model", ["zipmap_strings", "optional_echo", "decoder_sum"])
+@pytest.mark.parametrize("model", ["zipmap_strings", "optional_echo"])
 def test_other_kinds_of_model_are_measured(cli, model):
     assert cli.json(*cli.on("bench", model), "--runs=3")["runs"] == 3
 
