@@ -194,6 +194,9 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
         unless arguments.elems {
             refuse('give data for the only input, or a Hash of inputs: run({ name => @data })');
         }
+        if arguments[0] ~~ Block {
+            refuse('got a block, which is how Raku reads { ... } if it uses $_; write %( ... )');
+        }
         arguments[0] ~~ Map:D | Pair:D
             ?? self!prepare-named($borrow, |arguments)
             !! self!prepare-single($borrow, |arguments)
