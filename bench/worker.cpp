@@ -44,17 +44,25 @@ void register_turn(const std::vector<std::unique_ptr<Side>>& sides, int millisec
   }
 }
 
-std::int64_t count_allocations(Side& side, const std::string& counter, int steps) {
-  void* symbol = dlsym(RTLD_DEFAULT, "bench_thread_allocations");
-  if (counter != "native_allocations" || symbol == nullptr) {
-    throw std::invalid_argument("cannot count " + counter);
+using Counter = std::int64_t (*)();
+
+Counter counter_named(const std::string& name) {
+  if (name == "nothing") {
+    return [] { return std::int64_t{0}; };
   }
-  auto* allocations = reinterpret_cast<std::int64_t (*)()>(symbol);
-  const std::int64_t before = allocations();
+  void* symbol = dlsym(RTLD_DEFAULT, "bench_thread_allocations");
+  if (name != "native_allocations" || symbol == nullptr) {
+    throw std::invalid_argument("cannot count " + name);
+  }
+  return reinterpret_cast<Counter>(symbol);
+}
+
+std::int64_t count(Side& side, Counter counter, int steps) {
+  const std::int64_t before = counter();
   for (int i = 0; i < steps; ++i) {
     side.step();
   }
-  return allocations() - before;
+  return counter() - before;
 }
 
 std::size_t write_result(Side& side, const std::string& path) {
@@ -82,7 +90,7 @@ void serve(const std::string& name, const Settings& settings) {
       std::string counter;
       int steps = 0;
       std::cin >> counter >> steps;
-      reply(static_cast<double>(count_allocations(*sides[0], counter, steps)));
+      reply(static_cast<double>(count(*sides[0], counter_named(counter), steps)));
     } else if (command == "result") {
       reply(static_cast<double>(write_result(*sides.back(), settings.text("result"))));
     } else {
