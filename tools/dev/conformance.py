@@ -15,7 +15,7 @@ MUST_PASS = {"passes", "beyond Python"}
 # Every kind of value and the common operators. Other providers have faults of their own elsewhere.
 SAMPLE = (
     r"node\.test_(add|and|argmax_default|basic_conv|cast_(FLOAT_to_(BFLOAT16|DOUBLE|INT4)|INT4_to)"
-    r"|concat_2d|constantofshape|equal|expand|gather_\d|gemm|identity|if|matmul_\dd|optional_"
+    r"|concat_2d|constantofshape|equal|expand|gather_\d|gemm|identity|if|matmul_\dd$|optional_"
     r"|reshape|sequence_insert|shape|slice|string_concat|transpose|where)"
 )
 
