@@ -219,8 +219,13 @@ public final class OrtIoBinding implements AutoCloseable {
     }
   }
 
+  /** Like {@link #inputValue}, for an input that is a tensor. */
+  public OrtDeviceTensor input(String name) {
+    return inputValue(name).asTensor(name, "inputValue(name)");
+  }
+
   /** Returns a new handle to what is bound to an input. For state it is a copy on the device. */
-  public OrtBindValue input(String name) {
+  public OrtBindValue inputValue(String name) {
     long number = enter();
     try {
       long value = Scratch.fetch(out -> RawBinding.getInput(number, name(name), out));

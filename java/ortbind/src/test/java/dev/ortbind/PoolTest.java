@@ -87,8 +87,8 @@ class PoolTest {
       OrtBindingPool pool = own(OrtBindingPool.create(prototype, 2));
       OrtIoBinding first = own(pool.take());
       OrtIoBinding second = own(pool.take());
-      ((OrtDeviceTensor) own(first.input("x"))).copyFrom(new float[] {1, 0});
-      ((OrtDeviceTensor) own(second.input("x"))).copyFrom(new float[] {0, 1});
+      own(first.input("x")).copyFrom(new float[] {1, 0});
+      own(second.input("x")).copyFrom(new float[] {0, 1});
       first.runAsync().join();
       second.run();
       assertThat(read(first, "y")).containsExactly(1, 2);

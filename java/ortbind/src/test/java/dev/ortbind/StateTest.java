@@ -41,7 +41,7 @@ class StateTest {
     assertThat(held.toFloatArray()).containsExactly(3, 5);
     assertThat(binding.stateLength()).isEqualTo(2);
     binding.resetState();
-    assertThat(((OrtDeviceTensor) own(binding.input("h_in"))).toFloatArray()).containsExactly(1, 2);
+    assertThat(own(binding.input("h_in")).toFloatArray()).containsExactly(1, 2);
   }
 
   @Test
@@ -68,7 +68,7 @@ class StateTest {
 
     OrtIoBinding fixed = bind(open("state_rnn"));
     fixed.bindState("h_out", "h_in", new OrtStateOptions().fixedShape().dimension("batch", 3));
-    assertThat(((OrtDeviceTensor) own(fixed.input("h_in"))).shape()).containsExactly(3, 2);
+    assertThat(own(fixed.input("h_in")).shape()).containsExactly(3, 2);
   }
 
   @Test

@@ -95,7 +95,7 @@ class WrappedMemoryTest {
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("'x'");
     assertClosed(() -> OrtBindingPool.create(binding, 1));
-    assertClosed(((OrtDeviceTensor) own(binding.input("x")))::toFloatArray);
+    assertClosed(own(binding.input("x"))::toFloatArray);
     assertClosed(own(tensor.reshape(2))::toFloatArray);
     assertClosed(own(tensor.retain())::toFloatArray);
     assertClosed(() -> tensor.copyFrom(new float[2]));
