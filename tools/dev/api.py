@@ -1,0 +1,63 @@
+"""The record of the public API, in api/. It can only grow."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from tools.dev import jdk, maven, process
+from tools.dev.fetch import pip
+from tools.dev.paths import ROOT
+
+FOLDER = ROOT / "api"
+PUBLISHED_MODULES = ("ortbind", "ortbind-adapter", "ortbind-spark")
+
+
+def of_c() -> set[str]:
+    header = ROOT / "include/ortbind/ortbind.h"
+    listing = process.output([pip.python("bindgen"), "-m", "tools.bindgen.listing", header])
+    return set(listing.splitlines())
+
+
+def of_java() -> set[str]:
+    maven.classpath(*PUBLISHED_MODULES)
+    files = [
+        file
+        for module in PUBLISHED_MODULES
+        for file in (maven.JAVA / module / "target/classes").glob("dev/**/*.class")
+        if file.parent.name != "internal"
+    ]
+    return read_javap(
+        process.output([jdk.home() / "bin/javap", "-protected", "-constants", *files])
+    )
+
+
+def read_javap(output: str) -> set[str]:
+    """A line for each class that users can reach and for each of its members."""
+    classes = re.findall(r"^(public .*?(?:class|interface) ([\w.$]+).*?) \{$([^}]*)", output, re.M)
+    public = {name for _, name, _ in classes}
+    lines = set()
+    for declaration, name, members in classes:
+        if name.partition("$")[0] in public:
+            lines.add(f"{name}: {declaration}")
+            lines |= {f"{name}: {each.strip(' ;')}" for each in members.splitlines() if each}
+    return lines
+
+
+RECORDS: dict[str, Callable[[], set[str]]] = {"c.txt": of_c, "java.txt": of_java}
+
+
+def problems(record: Path, present: Collection[str]) -> list[str]:
+    """What users would lose, and what they could come to rely on without its being recorded."""
+    recorded = _read(record)
+    gone = [f"removed or changed: {line}" for line in sorted(recorded - set(present))]
+    return gone + [f"not yet recorded: {line}" for line in sorted(set(present) - recorded)]
+
+
+def extend(record: Path, present: Collection[str]) -> None:
+    """Adds what is new to a record, and drops nothing from it."""
+    record.parent.mkdir(exist_ok=True)
+    record.write_text("".join(f"{line}\n" for line in sorted(_read(record) | set(present))))
+
+
+def _read(record: Path) -> set[str]:
+    return set(record.read_text().splitlines()) if record.exists() else set()
