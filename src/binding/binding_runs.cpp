@@ -114,15 +114,15 @@ void Binding::dispatch(const Lane& lane) {
     settled_ = wiring_.run(request_, options, lane) && state_.empty();
     return;
   }
-  graphs->on_its_thread([&] {
-    control_.stop_if_cancelled();
-    const DeviceScope scope(session_->memory());
-    const auto options = [this](int graph) { return control_.options_for({.graph = graph}); };
-    if (!graphs->run(request_, strict_, options, lane)) {
-      wiring_.run(request_, control_.options_for({.queued = lane.queued}), lane);
-      tally_.add(Counter::kRunsWithoutGraph);
-    }
-  });
+  const auto turn = graphs->take_turn();
+  control_.stop_if_cancelled();
+  const DeviceScope scope(session_->memory());
+  const auto options = [this](int graph) { return control_.options_for({.graph = graph}); };
+  if (!graphs->run(request_, strict_, options, lane)) {
+    graphs->run_without_graph(
+        [&] { wiring_.run(request_, control_.options_for({.queued = lane.queued}), lane); });
+    tally_.add(Counter::kRunsWithoutGraph);
+  }
 }
 
 void Binding::commit() {

@@ -228,6 +228,20 @@ bool CudaMemory::select(void* target, void* source, const Selection& selection, 
   return true;
 }
 
+void CudaMemory::check_stream(CudaRuntime::Stream stream) {
+  // Older runtimes cannot name a stream's GPU, but all refuse to record another one's event on it.
+  const CudaRuntime& runtime = cuda();
+  const DeviceScope scope(*this);
+  CudaRuntime::Event event = nullptr;
+  runtime.check(runtime.create_event(&event, 0), "creating an event");
+  const CudaRuntime::Status status = runtime.record_event(event, stream);
+  runtime.destroy_event(event);
+  if (status != 0) {
+    fail(Code::kInvalidArgument, "the stream is not a live stream of ", name(), ": ",
+         runtime.error_string(status));
+  }
+}
+
 CudaRuntime::Stream CudaMemory::transfer_stream(bool inward) {
   const std::scoped_lock lock(mutex_);
   CudaRuntime::Stream& stream = transfer_streams_[inward ? 0 : 1];

@@ -20,6 +20,9 @@ class CudaMemory final : public Memory {
   /// The stream for asynchronous copies into this GPU, or out of it. Having two lets them overlap.
   [[nodiscard]] CudaRuntime::Stream transfer_stream(bool inward);
 
+  /// Refuses a stream of another GPU.
+  void check_stream(CudaRuntime::Stream stream);
+
   void release(void* data) override { allocator_.release(data); }
   void shrink() override;
   void check_pointer(const void* data) const override;

@@ -5,6 +5,7 @@
 
 #include "device/copy.hpp"
 #include "device/cuda_runtime.hpp"
+#include "session/pinned_scratch.hpp"
 #include "session/session.hpp"
 #include "tensor/copying.hpp"
 
@@ -73,9 +74,10 @@ CapturedGraphs::CapturedGraphs(const Session& session, int64_t most_graphs)
 
 CapturedGraphs::~CapturedGraphs() = default;
 
-void CapturedGraphs::on_its_thread(const std::function<void()>& job) {
-  thread_.call([&] {
+void CapturedGraphs::call_on(Workers& thread, const std::function<void()>& job) const {
+  thread.call([&] {
     session_.settle_thread();
+    const DeviceScope scope(session_.memory());
     job();
   });
 }
@@ -113,7 +115,11 @@ bool CapturedGraphs::run(Request& request, bool strict, const OptionsFor& option
 
 CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool strict,
                                               const OptionsFor& options, const Lane& lane) {
-  Graph graph = {.binding = create<OrtIoBinding>(ort().CreateIoBinding, session_.native()),
+  if (threads_.size() == graphs_.size()) {
+    threads_.emplace_back(1);
+  }
+  Graph graph = {.thread = &threads_.back(),
+                 .binding = create<OrtIoBinding>(ort().CreateIoBinding, session_.native()),
                  .inputs = std::vector<TensorPtr>(session_.inputs().size()),
                  .outputs = std::vector<TensorPtr>(session_.outputs().size())};
   try {
@@ -121,9 +127,11 @@ CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool stric
     bind_outputs(graph, request, strict, options);
     // An id is never used twice: ORT keeps even a failed capture, and would replay it.
     graph.id = next_id_++;
+    const PinnedScratch scratch(session_);
     const std::scoped_lock alone(capture_mutex());
     // ORT executes the model three times here. No run reads what it writes, so that is harmless.
     execute(graph, request, options(graph.id));
+    scratch.keep();
   } catch (...) {
     session_.await_failed_run();
     throw;
@@ -178,9 +186,11 @@ void CapturedGraphs::bind_outputs(Graph& graph, const Request& request, bool str
 
 void CapturedGraphs::execute(const Graph& graph, const Request& request,
                              const OrtRunOptions* options) const {
-  if (OrtStatus* status = ort().RunWithBinding(session_.native(), options, graph.binding.get())) {
-    fail_run(status, request);
-  }
+  call_on(*graph.thread, [&] {
+    if (OrtStatus* status = ort().RunWithBinding(session_.native(), options, graph.binding.get())) {
+      fail_run(status, request);
+    }
+  });
 }
 
 }  // namespace ortbind::core

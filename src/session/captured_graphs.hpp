@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
+#include <mutex>
 
 #include "runtime/workers.hpp"
 #include "session/request.hpp"
@@ -16,6 +18,9 @@ class Session;
 /// each set of shapes, has buffers of its own, and runs copy into and out of them. A strict
 /// binding, and a cache that is updated in place, use their own memory, whose addresses are then
 /// part of what picks the graph.
+///
+/// Each graph also has a thread of its own. ORT keeps graphs per thread, and so it does the vector
+/// with which Gemm spreads its bias, which it frees under the graphs when a larger batch comes.
 class CapturedGraphs {
  public:
   /// The run options for a graph's id, or with kNoGraph for a run outside any graph.
@@ -27,16 +32,19 @@ class CapturedGraphs {
   CapturedGraphs(const CapturedGraphs&) = delete;
   CapturedGraphs& operator=(const CapturedGraphs&) = delete;
 
-  /// ORT keeps graphs per thread, and would record any other run of the session into a capture.
-  /// So all its runs happen inside this call, one at a time.
-  void on_its_thread(const std::function<void()>& job);
+  /// ORT would record any other run of the session into a capture, and all graphs share scratch
+  /// memory. So the two calls below are made under this lock.
+  [[nodiscard]] std::unique_lock<std::mutex> take_turn() { return std::unique_lock(mutex_); }
 
   /// Captures or replays. False, with nothing done, if this run has to go without a graph.
   bool run(Request& request, bool strict, const OptionsFor& options, const Lane& lane);
+  /// On one thread too, because ORT keeps cuBLAS and cuDNN handles for each that runs the session.
+  void run_without_graph(const std::function<void()>& job) { call_on(plain_thread_, job); }
 
  private:
   struct Graph {
     int id = 0;
+    Workers* thread = nullptr;
     Owned<OrtIoBinding> binding;
     /// By port; null where the graph uses the caller's memory.
     std::vector<TensorPtr> inputs;
@@ -49,12 +57,16 @@ class CapturedGraphs {
   void bind_outputs(Graph& graph, const Request& request, bool strict,
                     const OptionsFor& options) const;
   void execute(const Graph& graph, const Request& request, const OrtRunOptions* options) const;
+  void call_on(Workers& thread, const std::function<void()>& job) const;
 
   const Session& session_;
   size_t most_graphs_;
   int next_id_ = 0;
   std::map<std::string, Graph> graphs_;
-  Workers thread_{1};
+  std::mutex mutex_;
+  /// One for each graph, and at most one more that a failed capture has left.
+  std::deque<Workers> threads_;
+  Workers plain_thread_{1};
 };
 
 }  // namespace ortbind::core

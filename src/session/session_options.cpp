@@ -3,6 +3,7 @@
 #include <array>
 #include <limits>
 
+#include "device/cuda_memory.hpp"
 #include "runtime/platform.hpp"
 
 namespace ortbind::core {
@@ -186,6 +187,7 @@ SessionSettings read_settings(const Options& options) {
   }
   if (require(stream != 0, device.provider->on_cuda, "stream")) {
     settings.stream = reinterpret_cast<void*>(stream);  // NOLINT(performance-no-int-to-ptr)
+    CudaMemory::from(*device.memory).check_stream(settings.stream);
   }
   return settings;
 }

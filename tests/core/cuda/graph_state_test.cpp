@@ -97,17 +97,12 @@ TEST_F(GraphStateOnCuda, ForkedStateGoesItsOwnWay) {
   }
 }
 
-TEST_F(GraphStateOnCuda, StateThatChangesShapeIsNeverReadStale) {
+TEST_F(GraphStateOnCuda, StateThatAnotherShapeWouldOverrunStaysAsItWas) {
   Binding binding(open("state_replaced", {{"graph_capture", true}}));
-  Floats previous{0, 0};
-  binding.bind_state("h_out", "h_in", rows(previous), {{"axis", "none"}});
-  for (const std::int64_t count : {1, 1, 2, 2, 2, 1, 2, 1, 1, 1}) {
-    Floats expected = previous;
-    for (float& value : expected) {
-      value *= 20;
-    }
-    previous = counting(2 * count, previous.back() + 1);
-    EXPECT_EQ(run_on(binding, rows(previous)), expected);
+  binding.bind_state("h_out", "h_in", rows({2, 4}), {{"axis", "none"}});
+  for (const float step : {1.0F, 2.0F, 3.0F, 4.0F}) {
+    EXPECT_ERROR(run_on(binding, rows({9, 9, 9, 9})), Code::kShapeMismatch, "h_out");
+    EXPECT_EQ(run_on(binding, rows({step + 1, 2})), (Floats{20 * step, 40}));
   }
 }
 

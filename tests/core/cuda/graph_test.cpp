@@ -130,17 +130,32 @@ TEST_F(GraphOnCuda, ShapesOfOneSizeAtOneAddressDoNotShareAGraph) {
 
 // A MatMul that broadcasts uploads a table of addresses from pinned scratch memory.
 TEST_F(GraphOnCuda, GraphsDoNotOverwriteEachOthersScratchMemory) {
-  Binding binding(open_capturing("cuda_product"));
-  binding.bind_input("b", Tensor::of(Floats{10, 20, 30, 40}, {2, 2, 1}));
-  for (int round = 0; round < 3; ++round) {
-    const auto factor = static_cast<float>(round + 1);
-    binding.bind_input("a", rows({factor, 0}));
-    binding.run();
-    EXPECT_EQ(floats(binding.output("y")), (Floats{10 * factor, 30 * factor}));
-    binding.bind_input("a", rows({0, factor, 1, 1}));
-    binding.run();
-    EXPECT_EQ(floats(binding.output("y")), (Floats{20 * factor, 30, 40 * factor, 70}));
+  Binding binding(open_capturing("cuda_product", {{"max_graphs", 3}}));
+  for (const float factor : {1.0F, 2.0F, 3.0F}) {
+    // The last runs without a graph, and the one before it has tables of several hundred bytes.
+    for (const std::int64_t batch : {2, 3, 100, 5}) {
+      const Floats b = counting(2 * batch);
+      Floats expected;
+      for (std::size_t i = 0; i < b.size(); i += 2) {
+        expected.push_back(factor * b[i]);
+      }
+      binding.bind_input("a", rows({factor, 0}));
+      binding.bind_input("b", Tensor::of(b, {batch, 2, 1}));
+      binding.run();
+      EXPECT_EQ(floats(binding.output("y")), expected);
+    }
   }
+  EXPECT_EQ(binding.graph_replays(), 6);
+}
+
+// Gemm spreads its bias with a vector of ones, which it frees and makes anew for a larger batch.
+TEST_F(GraphOnCuda, ALargerBatchDoesNotFreeWhatAnEarlierGraphReads) {
+  Binding binding(open_capturing("cuda_affine", {{"max_graphs", 2}}));
+  for (const std::int64_t batch : {1, 2, 1, 300, 1, 2}) {
+    const Floats y = run_on(binding, Tensor::allocate(gpu(), kFloat, {batch, 3}));
+    EXPECT_EQ(Floats(y.end() - 2, y.end()), (Floats{10, 20}));
+  }
+  EXPECT_EQ(binding.graph_replays(), 3);
 }
 
 TEST_F(GraphOnCuda, AnEmptyInputRuns) {

@@ -57,7 +57,7 @@ TEST_F(MemoryOnSim, ShrinkingGivesUnusedMemoryBackAndKeepsTheRest) {
     const std::int64_t before = sim::count(line);
     mebibytes(memory, 64);
     EXPECT_GE(sim::count(line), before + (64 * kMebibyte));
-    EXPECT_GE(memory.statistics().at("TotalAllocated"), 64 * kMebibyte);
+    EXPECT_GE(memory.statistics().at("total_allocated"), 64 * kMebibyte);
     memory.shrink();
     EXPECT_LEDGER(line, before);
     EXPECT_EQ(floats(kept), (Floats{1, 2}));
@@ -78,11 +78,11 @@ TEST_F(MemoryOnCuda, ASessionReportsItsArenaAndShrinksItAtTheNextRun) {
   const Session session = open("cuda_square_sum");
   Binding binding(session);
   EXPECT_EQ(square_sum(binding, 1024), Floats{1024 * 1024});
-  EXPECT_GE(session.statistics().at("MaxInUse"), 4 * kMebibyte);
-  const std::int64_t reserved = session.statistics().at("TotalAllocated");
+  EXPECT_GE(session.statistics().at("max_in_use"), 4 * kMebibyte);
+  const std::int64_t reserved = session.statistics().at("total_allocated");
   session.shrink();
   EXPECT_EQ(square_sum(binding, 2), Floats{4});
-  EXPECT_LE(session.statistics().at("TotalAllocated"), reserved - (4 * kMebibyte));
+  EXPECT_LE(session.statistics().at("total_allocated"), reserved - (4 * kMebibyte));
 
   sim::reset_ledger();
   square_sum(binding, 1024);

@@ -192,8 +192,8 @@ TEST(ProviderOptionsOnCuda, TheyReachTheProviderAlongWithOurs) {
   const auto reserved = [](const char* strategy) {
     const Session session =
         open("linear", {{"provider.arena_extend_strategy", strategy}, {"memory_limit", 1U << 30U}});
-    EXPECT_EQ(session.statistics().at("Limit"), std::int64_t{1U << 30U});
-    return session.statistics().at("TotalAllocated");
+    EXPECT_EQ(session.statistics().at("arena_limit"), std::int64_t{1U << 30U});
+    return session.statistics().at("total_allocated");
   };
   EXPECT_LT(reserved("kSameAsRequested"), reserved("kNextPowerOfTwo"));
 }

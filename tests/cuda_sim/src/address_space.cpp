@@ -49,10 +49,8 @@ int AddressSpace::free(MemoryKind kind, void* address) {
   }
   const Allocation allocation = found->second;
   allocations_.erase(found);
-  munmap(address, allocation.size + kGuardBytes);
-  if (kind == MemoryKind::kDevice) {
-    munmap(allocation.place.bytes, allocation.size + kGuardBytes);
-  }
+  // A device address stays reserved, so that a stale one never leads to a later allocation.
+  munmap(allocation.place.bytes, allocation.size + kGuardBytes);
   return allocation.place.device;
 }
 

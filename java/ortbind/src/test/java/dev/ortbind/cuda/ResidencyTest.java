@@ -131,7 +131,7 @@ class ResidencyTest extends OnCuda {
     binding.bindInput("row", row("cpu", 3, 4));
     binding.run();
     assertThat(read(binding, "sum")).containsExactly(11 * 11);
-    assertThat(session.statistics()).containsEntry("Limit", 2L << 20);
+    assertThat(session.statistics()).containsEntry("arena_limit", 2L << 20);
   }
 
   private static OrtDeviceTensor wrap(MemorySegment address) {
