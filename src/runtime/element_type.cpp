@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "runtime/error.hpp"
+#include "runtime/owned.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -34,6 +36,31 @@ constexpr std::array<Row, ORTBIND_TYPE_INT2 + 1> kTypes = {{
 
 const Row& row_of(ElementType type) { return kTypes[static_cast<size_t>(type)]; }
 
+bool makes(int number, ElementType type) {
+  const int64_t empty = 0;
+  OrtValue* made = nullptr;
+  if (!succeeded(ort().CreateTensorAsOrtValue(Runtime::get().allocator(), &empty, 1,
+                                              static_cast<ONNXTensorElementDataType>(number),
+                                              &made))) {
+    return false;
+  }
+  const Owned<OrtValue> tensor(made);
+  const auto info = create<OrtTensorTypeAndShapeInfo>(ort().GetTensorTypeAndShape, made);
+  return from_ort(ask<ONNXTensorElementDataType>(ort().GetTensorElementType, info.get())) == type;
+}
+
+/// ORT answers with its own numbers, but some versions read ONNX's when they make a tensor, so
+/// that asking for int2 gives uint2.
+int number_that_makes(ElementType type) {
+  for (const int number : {row_of(type).ort_number, static_cast<int>(type)}) {
+    if (makes(number, type)) {
+      return number;
+    }
+  }
+  fail(Code::kUnsupported, "ONNX Runtime ", Runtime::get().library().version,
+       " has no tensors of type ", name_of(type));
+}
+
 }  // namespace
 
 bool is_element_type(int32_t number) {
@@ -54,7 +81,16 @@ int bits_of(ElementType type) { return row_of(type).bits; }
 int64_t width_of(ElementType type) { return std::max(bits_of(type) / 8, 1); }
 
 ONNXTensorElementDataType to_ort(ElementType type) {
-  return static_cast<ONNXTensorElementDataType>(row_of(type).ort_number);
+  const bool complex = type == ElementType::kComplex64 || type == ElementType::kComplex128;
+  if (!complex && static_cast<int>(type) <= ORTBIND_TYPE_INT4) [[likely]] {
+    return static_cast<ONNXTensorElementDataType>(type);
+  }
+  static std::array<std::atomic<int>, kTypes.size()> found;
+  std::atomic<int>& number = found[static_cast<size_t>(type)];
+  if (number == 0) {
+    number = number_that_makes(type);
+  }
+  return static_cast<ONNXTensorElementDataType>(number.load());
 }
 
 ElementType from_ort(ONNXTensorElementDataType type) {

@@ -38,7 +38,7 @@ int bits_of(ElementType type);
 /// The bytes of one element, or 1 for a packed type.
 int64_t width_of(ElementType type);
 
-/// ORT numbers its newest types differently from ONNX.
+/// The number with which ORT makes a tensor of this type. Refuses a type that the loaded ORT lacks.
 ONNXTensorElementDataType to_ort(ElementType type);
 /// kUndefined for a type that is newer than ortbind.
 ElementType from_ort(ONNXTensorElementDataType type);

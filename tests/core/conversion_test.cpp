@@ -156,6 +156,10 @@ TEST(ConversionsOnCpu, OnnxRuntimeReadsWhatWeWrite) {
     Binding binding(open("widen_" + std::string(name_of(type))));
     EXPECT_EQ(run_on(binding, stored_as(type, counting(7))), counting(7)) << name_of(type);
   }
+  Binding signed_pairs(open("widen_int2"));
+  Binding unsigned_pairs(open("widen_uint2"));
+  EXPECT_EQ(run_on(signed_pairs, all_patterns(ElementType::kInt2)), (Floats{0, 1, -2, -1}));
+  EXPECT_EQ(run_on(unsigned_pairs, all_patterns(ElementType::kUint2)), counting(4, 0));
 }
 
 TEST(ConversionsOnCpu, PackedIntegersStartInTheLowBits) {

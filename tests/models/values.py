@@ -34,7 +34,10 @@ def identity_of(element: int) -> onnx.ModelProto:
 def widening(element: int) -> onnx.ModelProto:
     """y is x as float32, as ONNX Runtime reads it."""
     x, y = tensor("x", element, None), tensor("y", FLOAT, None)
-    return graph([node("Cast", "x", "y", to=FLOAT)], [x], [y])
+    built = graph([node("Cast", "x", "y", to=FLOAT)], [x], [y])
+    if element in {TensorProto.INT2, TensorProto.UINT2}:
+        built.ir_version, built.opset_import[0].version = 13, 25
+    return built
 
 
 def all_values(name: str, bits: int) -> bytes:
@@ -48,7 +51,7 @@ def all_values(name: str, bits: int) -> bytes:
 def register_types() -> None:
     for name, element in WIDE_TYPES.items():
         register(f"identity_{name}.onnx", partial(identity_of, element))
-    for name in ("float16", "bfloat16", "int4", "uint4", *FLOAT8_TYPES):
+    for name in ("float16", "bfloat16", "int4", "uint4", "int2", "uint2", *FLOAT8_TYPES):
         register(f"widen_{name}.onnx", partial(widening, getattr(TensorProto, name.upper())))
     widths = dict.fromkeys([*FLOAT8_TYPES, "float8e8m0"], 8)
     for name, bits in {**widths, "float16": 16, "bfloat16": 16, "float4e2m1": 4}.items():
