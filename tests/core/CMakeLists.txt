@@ -22,12 +22,6 @@ function(ortbind_add_tests name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# Only so that the linters know how these are compiled. tests/fuzz is the project that builds them.
-file(GLOB fuzzers ../fuzz/*.cpp)
-add_library(ortbind_fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
-target_include_directories(ortbind_fuzzers PRIVATE ../../include ../../src)
-target_link_libraries(ortbind_fuzzers PRIVATE ortbind_onnxruntime_headers)
-
 add_executable(abi_test abi/abi_test.c)
 set_target_properties(abi_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(abi_test PRIVATE ortbind ortbind_warnings)

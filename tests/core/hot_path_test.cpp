@@ -22,7 +22,8 @@ std::string_view allocating_library() {
   std::array<void*, 32> frames{};
   const int depth = backtrace(frames.data(), frames.size());
   bool in_allocator = false;
-  for (void* frame : std::span(frames).first(depth)) {
+  // The first frame may be the sanitizer's own wrapper of backtrace.
+  for (void* frame : std::span(frames).first(depth).subspan(1)) {
     Dl_info info{};
     std::string_view file = dladdr(frame, &info) != 0 ? info.dli_fname : "";
     file.remove_prefix(file.rfind('/') + 1);
@@ -85,6 +86,8 @@ TEST_F(HotPath, ARunIntoTheCallersTensorAllocatesNothing) {
     binding.bind_input("x", rows({1, 2}, memory));
     binding.bind_output("y", rows({0, 0}, memory));
     EXPECT_EQ(allocations_of([&] { binding.run(); }), 0) << memory.name();
+    binding.set_timeout(std::chrono::hours(1));
+    EXPECT_EQ(allocations_of([&] { binding.run(); }), 0) << memory.name() << ", with a time-out";
   }
 }
 

@@ -233,6 +233,9 @@ class Game {
   }
 
   bool bind_y() {
+    if (binding_->model && tensor_->model && binding_->model->target == tensor_->model) {
+      return false;  // Whether the result stays depends on which handle it is.
+    }
     return for_binding().when(!tensor_->model, Code::kClosed).attempt([this] {
       binding_->object.bind_output("y", tensor_->object);
       binding_->model->target = tensor_->model;
@@ -242,7 +245,13 @@ class Game {
 
   bool unbind_y() {
     return for_binding().attempt([this] {
-      binding_->object.bind_output("y", pick(memories_));
+      // Binding it to the memory that it is already in would keep the result.
+      if (!binding_->model || !binding_->model->target || one_in(3)) {
+        binding_->object.clear_outputs();
+      }
+      if (binding_->object.output_names().size() == 1 || one_in(2)) {
+        binding_->object.bind_output("y", pick(memories_));
+      }
       binding_->model->target = nullptr;
       binding_->model->result = nullptr;
     });

@@ -244,7 +244,9 @@ TEST(SessionOptionsOnCpu, LoggingIsQuietUnlessAsked) {
 TEST(SessionMemoryOnCpu, ShrinkingGivesTheArenaBack) {
   const Session session = open("linear");
   Binding binding(session);
+  run_on(binding, rows({1, 2}));  // The arena keeps its first block for good.
   run_on(binding, rows(Floats(1 << 21)));
+  binding.bind_output("y", rows({0, 0}));
   run_on(binding, rows({1, 2}));
   const std::int64_t before = session.statistics().at("total_allocated");
   session.shrink();
@@ -253,9 +255,20 @@ TEST(SessionMemoryOnCpu, ShrinkingGivesTheArenaBack) {
 }
 
 TEST(BindingOptionsOnCpu, ARunConfigEntryReachesOnnxRuntime) {
-  Binding binding(open("linear"), {{"run.memory.enable_memory_arena_shrinkage", "nowhere:0"}});
-  binding.bind_input("x", rows({1, 2}));
-  EXPECT_ERROR(binding.run(), Code::kFailed, "nowhere");
+  const Session session = open("linear");
+  EXPECT_TRUE(computes_linear(session, {{"run.qnn.htp_perf_mode", "burst"}}));
+  // No entry changes a run on the CPU, but ONNX Runtime limits their length.
+  EXPECT_ERROR(Binding(session, {{"run.anything", std::string(100000, 'x')}}),
+               Code::kInvalidArgument, "anything");
+}
+
+TEST(BindingOptionsOnCpu, EntriesThatWouldBreakAGuaranteeAreRefused) {
+  const Session session = open("linear");
+  for (const char* key : {"run.disable_synchronize_execution_providers", "run.gpu_graph_id"}) {
+    EXPECT_ERROR(Binding(session, {{key, 1}}), Code::kInvalidArgument, "cannot be set");
+  }
+  EXPECT_ERROR(open("linear", {{"config.session.use_ort_model_bytes_directly", 1}}),
+               Code::kInvalidArgument, "cannot be set");
 }
 
 Options with_adapter() { return {{"lora_adapter", model_path("lora.onnx_adapter")}}; }

@@ -26,6 +26,9 @@ std::future<void> in_background(std::function<void()> action) {
   return std::async(std::launch::async, std::move(action));
 }
 
+/// Whether the device does one thing at a time, so that a copy waits for a run in progress.
+bool is_serial() { return test_device() == "webgpu"; }
+
 class SlowRun : public testing::Test {
  protected:
   void SetUp() override {
@@ -34,7 +37,6 @@ class SlowRun : public testing::Test {
   }
 
   void expect_busy() {
-    Binding other(session_);
     for (const auto& call : std::initializer_list<std::function<void()>>{
              [&] { binding_.run(); }, [&] { binding_.start(); },
              [&] { binding_.bind_input("x", x_); }, [&] { binding_.bind_output("y", y_); },
@@ -43,7 +45,7 @@ class SlowRun : public testing::Test {
              [&] { (void)binding_.output("y"); }, [&] { (void)binding_.input("x"); },
              [&] { (void)binding_.output_names(); }, [&] { (void)binding_.transfers(); },
              [&] { binding_.set_timeout(1s); }, [&] { binding_.reset_state(); },
-             [&] { binding_.fork_state_to(other); }, [&] { const Pool pool(binding_, 1); }}) {
+             [&] { binding_.fork_state_to(other_); }, [&] { const Pool pool(binding_, 1); }}) {
       EXPECT_TRUE(fails(call, Code::kBusy));
     }
   }
@@ -58,6 +60,7 @@ class SlowRun : public testing::Test {
   Tensor x_ = rows({1, 2}, device_memory());
   Tensor y_ = rows({0, 0}, device_memory());
   Binding binding_{session_};
+  Binding other_{session_};
   std::future<void> run_;
 };
 
@@ -88,7 +91,9 @@ TEST_F(SlowRun, ItsInputsCanBeReadButNotWrittenAndItsOutputsNeither) {
   Gate gate;
   binding_.start();
   gate.await();
-  EXPECT_EQ(floats(x_), (Floats{1, 2}));
+  if (!is_serial()) {
+    EXPECT_EQ(floats(x_), (Floats{1, 2}));
+  }
   EXPECT_ERROR(x_.write(Floats{0, 0}), Code::kBusy);
   EXPECT_ERROR(x_.reshape({2}).write(Floats{0, 0}), Code::kBusy);
   EXPECT_ERROR(other.copy_to(x_), Code::kBusy);
@@ -141,18 +146,14 @@ TEST_F(SlowRun, AnotherRunThatWritesWhatItUsesIsOrderedAfterIt) {
 }
 
 TEST_F(SlowRun, OtherBindingsOfItsSessionRunAtTheSameTime) {
-  if (test_device() == "webgpu") {
-    return expect_working();  // That provider takes one run at a time.
-  }
-  Binding other(session_);
-  other.bind_input("x", x_);
+  other_.bind_input("x", x_);
   Gate gate;
   binding_.start();
-  other.start();
-  gate.await(2);
+  other_.start();
+  gate.await(is_serial() ? 1 : 2);
   gate.open();
-  other.wait();
-  EXPECT_EQ(floats(other.output("y")), linear({1, 2}));
+  other_.wait();
+  EXPECT_EQ(floats(other_.output("y")), linear({1, 2}));
 }
 
 TEST_F(SlowRun, CancellingStopsItAndTheBindingWorksAgain) {
