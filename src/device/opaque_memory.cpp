@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "device/copy.hpp"
@@ -12,9 +13,10 @@ namespace {
 /// WebGPU rounds every copy up to this.
 constexpr int64_t kGranule = 16;
 
-Owned<OrtValue> host_number(const int64_t& number) {
-  return view_value(Memory::host().info(), &number, sizeof number, ElementType::kInt64,
-                    std::array<int64_t, 1>{1});
+template <class Integer>
+Owned<OrtValue> host_number(const Integer& number) {
+  const ElementType type = sizeof number == kWord ? ElementType::kInt32 : ElementType::kInt64;
+  return view_value(Memory::host().info(), &number, sizeof number, type, std::array<int64_t, 1>{1});
 }
 
 Owned<OrtValue> byte_view(Address address, int64_t bytes) {
@@ -161,11 +163,18 @@ bool OpaqueMemory::slice(void* target, void* source, const Selection& selection)
   if (slicer == nullptr || offset % kWord != 0 || !whole_words) {
     return false;
   }
-  const int64_t start = offset / kWord;
-  const int64_t end = (offset + bytes + kWord - 1) / kWord;
-  const auto rows = words(source, {selection.outer, (row_bytes + kWord - 1) / kWord, 1});
+  const int64_t row_words = (row_bytes + kWord - 1) / kWord;
+  const int64_t end_word = (offset + bytes + kWord - 1) / kWord;
+  // The graph makes an index for each item, so items are as large as they can be.
+  const int64_t item = std::gcd(row_words, std::gcd(offset / kWord, end_word));
+  if (row_words / item > std::numeric_limits<int32_t>::max()) {
+    return false;
+  }
+  const auto start = static_cast<int32_t>(offset / kWord / item);
+  const auto end = static_cast<int32_t>(end_word / item);
+  const auto rows = words(source, {selection.outer, row_words / item, item});
   return try_run(*slicer, {rows.get(), host_number(start).get(), host_number(end).get()},
-                 words(target, {selection.outer, end - start, 1}).get());
+                 words(target, {selection.outer, end - start, item}).get());
 }
 
 bool OpaqueMemory::gather(void* target, void* source, const Selection& selection,

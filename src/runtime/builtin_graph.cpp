@@ -53,16 +53,21 @@ std::string attribute(const char* name, uint64_t value) {
   return nested(5, nested(1, name) + number(3, value) + number(20, 2));
 }
 
-/// A ModelProto of one node. ORT infers the output's type.
-std::string model(const char* operation, std::initializer_list<const char*> operands,
-                  const std::string& declarations, const std::string& attributes = "") {
-  std::string node;
+/// GraphProto.node
+std::string node(const char* operation, std::initializer_list<const char*> operands,
+                 const char* result, const std::string& attributes = "") {
+  std::string body;
   for (const char* operand : operands) {
-    node += nested(1, operand);
+    body += nested(1, operand);
   }
-  node += nested(2, kOutputName) + nested(4, operation) + attributes;
-  const std::string graph =
-      nested(1, node) + nested(2, "ortbind") + declarations + nested(12, nested(1, kOutputName));
+  return nested(1, body + nested(2, result) + nested(4, operation) + attributes);
+}
+
+/// A ModelProto that ends with this node. ORT infers the output's type.
+std::string model(const char* operation, std::initializer_list<const char*> operands,
+                  const std::string& earlier, const std::string& attributes = "") {
+  const std::string graph = earlier + node(operation, operands, kOutputName, attributes) +
+                            nested(2, "ortbind") + nested(12, nested(1, kOutputName));
   return number(1, kIrVersion) + nested(7, graph) + nested(8, number(2, kOpset));
 }
 
@@ -78,10 +83,13 @@ std::string zeros() {
                input("a", ElementType::kInt64, 1) + constant("zero", ElementType::kInt32, 0));
 }
 
+// Not Slice, which WebGPU has for floats alone.
 std::string slice() {
-  return model("Slice", {"a", "b", "c", "axis"},
-               input("a", ElementType::kInt32, 3) + input("b", ElementType::kInt64, 1) +
-                   input("c", ElementType::kInt64, 1) + constant("axis", ElementType::kInt64, 1));
+  return model("Gather", {"a", "range"},
+               input("a", ElementType::kInt32, 3) + input("b", ElementType::kInt32, 1) +
+                   input("c", ElementType::kInt32, 1) + constant("one", ElementType::kInt32, 1) +
+                   node("Range", {"b", "c", "one"}, "range"),
+               attribute("axis", 1));
 }
 
 std::string gather() {

@@ -1,4 +1,4 @@
-// One-node models that the core builds for itself. They let ORT allocate, zero, slice and gather on
+// Tiny models that the core builds for itself. They let ORT allocate, zero, slice and gather on
 // devices whose memory ortbind cannot reach any other way.
 #pragma once
 
@@ -18,7 +18,7 @@ namespace graphs {
 std::string identity(ElementType type);
 /// (int64[1] count) gives that many int32 zeros.
 std::string zeros();
-/// (int32[a, b, c], int64[1] start, int64[1] end) slices axis 1.
+/// (int32[a, b, c], int32[1] start, int32[1] end) slices axis 1.
 std::string slice();
 /// (int32[a, b, c], int32[n] indices) gathers along axis 1.
 std::string gather();
