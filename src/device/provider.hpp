@@ -30,6 +30,9 @@ struct Provider {
   /// It is known to use a bound input in place when that is in the memory it asked for. For the
   /// others, inputs are bound again before each run.
   bool binds_in_place = false;
+  /// Its GroupQueryAttention is known to give each row of a batch its own length. WebGPU's gives
+  /// them all the longest.
+  bool attends_by_row = false;
   /// Null for a plugin.
   void (*attach)(int id, const ProviderSettings& settings, OrtSessionOptions& options) = nullptr;
 };

@@ -119,6 +119,13 @@ void Cache::check_padding(const Timeline& timeline) const {
     fail(Code::kUnsupported, "padding needs to know whether the model uses GroupQueryAttention, ",
          "and ortbind could not read its graph; open the session from an .onnx file or its bytes");
   }
+  if (const Provider& provider = *session_->device().provider;
+      compact_ && !provider.attends_by_row) {
+    fail(Code::kUnsupported, "padding would give wrong results: GroupQueryAttention on ",
+         provider.name,
+         " is not known to keep rows of different lengths apart. Run prompts of one ",
+         "length together, or use an export whose cache grows by Concat");
+  }
   if (!supplied_.contains(Meaning::kMask) && !supplied_.contains(Meaning::kLastPositions)) {
     fail(Code::kUnsupported, "the model has no attention mask that could hide padding; if it has ",
          "one under another name, set the option mask_input");
@@ -233,9 +240,10 @@ int64_t Cache::plan(Request& request, bool strict, const Lane& lane) {
   }
   check_padding(step_);
   if (compact_ && step_.is_padded()) {
-    if (std::ranges::max(step_.padding) >= total) {
-      fail(Code::kUnsupported, "a row is all padding in this run, which the model's ",
-           "GroupQueryAttention cannot take; feed a padded prompt in one piece");
+    // Only the first run's padding is moved to the right.
+    if (std::ranges::max(step_.padding) > (step_.length == 0 ? total - 1 : step_.length)) {
+      fail(Code::kUnsupported, "the model's GroupQueryAttention needs all of a row's padding, and ",
+           "a token after it, in the first run; feed a padded prompt in one piece");
     }
     if (step_.length == 0 && strict) {
       fail_strict(*tokens_, "GroupQueryAttention needs its padding moved to the right");

@@ -103,6 +103,11 @@ Cell::Contents Cell::after(Request& request, int64_t tokens) const {
          ", which cannot feed ", layout_.input->title(), ", ", layout_.input->description());
   }
   const int64_t length = result->shape()[layout_.axis];
+  if (growth() == Growth::kOnce && length == 0) {
+    fail(Code::kUnsupported, layout_.output->title(),
+         " came out empty: the model does not compute ",
+         "its cross-attention. Use the merged export of the decoder");
+  }
   return {std::move(result), length};
 }
 

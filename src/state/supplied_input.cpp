@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tensor/convert.hpp"
 #include "tensor/host_array.hpp"
 
 namespace ortbind::core {
@@ -39,7 +40,11 @@ void SuppliedInput::store(Numbers numbers, int64_t most, bool strict, const Lane
   if (!is_there) {
     held_.clear();
     // No other work uses this buffer, so the copy need not wait on the caller's stream.
-    write_array(*tensor_, array_of(numbers.values), {.tally = lane_for(place, lane).tally});
+    converted_.resize(static_cast<size_t>(tensor_->bytes()));
+    convert_values(converted_.data(), type, numbers.values.data(), ElementType::kInt64, 0,
+                   tensor_->count());
+    write_array(*tensor_, {Conversion::kValue, type, converted_.data(), tensor_->count()},
+                {.tally = lane_for(place, lane).tally});
     held_ = std::move(numbers.values);
   }
 }

@@ -30,6 +30,8 @@ class SuppliedInput {
   TensorPtr tensor_;
   /// What the buffer starts with.
   std::vector<int64_t> held_;
+  /// Those numbers in the input's type, kept so that converting them takes no new tensor.
+  std::vector<std::byte> converted_;
 };
 
 /// What the caller bound to an input that the cache could supply.

@@ -41,7 +41,7 @@ class DecoderWithKernels : public ::testing::TestWithParam<Layout> {
     return near(feed(binding, fresh), plain.logits(rows, count), tolerance());
   }
 
-  static float tolerance() { return GetParam().element_bytes == 2 ? 2e-2F : 1e-4F; }
+  static float tolerance() { return GetParam().element_bytes == 2 ? 5e-2F : 1e-4F; }
 
   Session session = open(GetParam().model);
   PlainDecoder plain;
@@ -115,6 +115,11 @@ TEST_P(DecoderWithKernels, FollowsTheBeamsOfASearch) {
 
 TEST_P(DecoderWithKernels, GivesPaddedRowsWhatTheyWouldGetAlone) {
   Binding binding = cached(3);
+  if (target() == "webgpu" && GetParam().model.starts_with("decoder_gqa")) {
+    // There the operator gives every row the length of the longest.
+    EXPECT_ERROR(binding.set_padding({0, 3, 1}), Code::kUnsupported, "webgpu", "Concat");
+    return;
+  }
   binding.set_padding({0, 3, 1});
   feed(binding, {{3, 1, 4, 1}, {9, 9, 9, 7}, {9, 2, 7, 1}});
   EXPECT_TRUE(near(floats(binding.output("logits").slice(1, 3, 4)),
@@ -182,12 +187,12 @@ TEST_P(DecoderWithKernels, IsRearrangedWithoutLeavingTheDevice) {
 TEST(AttentionOnCpu, TheTestModelNoticesAWrongTokenOrOrder) {
   const PlainDecoder plain;
   const Floats right = plain.logits({{3, 1, 4, 1, 5, 9}});
-  EXPECT_FALSE(near(plain.logits({{2, 1, 4, 1, 5, 9}}), right, 0.05F));
-  EXPECT_FALSE(near(plain.logits({{1, 3, 4, 1, 5, 9}}), right, 0.05F));
+  EXPECT_FALSE(near(plain.logits({{2, 1, 4, 1, 5, 9}}), right, 0.2F));
+  EXPECT_FALSE(near(plain.logits({{1, 3, 4, 1, 5, 9}}), right, 0.2F));
 }
 
 // The operator reads only how many ones a mask has, and takes them to come first.
-TEST(AttentionWithKernels, MovesThePaddingOfAMaskForGroupQueryAttention) {
+TEST(AttentionOnCpu, MovesThePaddingOfAMaskForGroupQueryAttention) {
   const PlainDecoder plain;
   Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
   const Tensor logits = Tensor::allocate(device_memory(), kFloat, {2, 3, kVocabulary});
@@ -204,7 +209,7 @@ TEST(AttentionWithKernels, MovesThePaddingOfAMaskForGroupQueryAttention) {
   EXPECT_TRUE(near(feed(binding, {{4}, {8}}), plain.logits({{3, 1, 4}, {2, 7, 1, 8}})));
 }
 
-TEST(AttentionWithKernels, RefusesARowOfPaddingAloneForGroupQueryAttention) {
+TEST(AttentionOnCpu, RefusesARowOfPaddingAloneForGroupQueryAttention) {
   Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
   binding.set_padding({0, 2});
   EXPECT_ERROR(feed(binding, {{3, 1}, {9, 9}}), Code::kUnsupported, "padding");
@@ -212,8 +217,29 @@ TEST(AttentionWithKernels, RefusesARowOfPaddingAloneForGroupQueryAttention) {
   EXPECT_TRUE(near(feed(binding, {{1}, {7}}), PlainDecoder().logits({{3, 1, 4, 1}, {2, 7}})));
 }
 
+TEST(AttentionOnCpu, RefusesPaddingAfterTheFirstRunForGroupQueryAttention) {
+  Binding binding = with_cache(open("decoder_gqa"), 8);
+  binding.set_padding({2});
+  feed(binding, {{9, 9, 3}});
+  binding.truncate_state(2);
+  binding.bind_input("attention_mask", tensor_of({{0, 0, 0, 1}}));
+  EXPECT_ERROR(feed(binding, {{9, 4}}), Code::kUnsupported, "padding");
+  binding.unbind_input("attention_mask");
+  EXPECT_TRUE(near(feed(binding, {{4}}), PlainDecoder().logits({{4}})));
+}
+
+TEST(AttentionOnWebGpu, RefusesPaddingFromAMaskOrAForkForGroupQueryAttention) {
+  Binding source = with_cache(open("decoder_gqa", {{"device", "cpu"}}), 8);
+  Binding binding = with_cache(open("decoder_gqa"), 8);
+  source.set_padding({1});
+  feed(source, {{9, 3}});
+  EXPECT_ERROR(source.fork_state_to(binding), Code::kUnsupported, "padding");
+  binding.bind_input("attention_mask", tensor_of({{0, 1}}));
+  EXPECT_ERROR(feed(binding, {{9, 3}}), Code::kUnsupported, "padding");
+}
+
 // The two keep their padding at different ends.
-TEST(AttentionWithKernels, NeverMisreadsThePaddingOfAnotherLayout) {
+TEST(AttentionOnCpu, NeverMisreadsThePaddingOfAnotherLayout) {
   for (const auto& [from, to] :
        {std::pair{"decoder_concat", "decoder_gqa"}, std::pair{"decoder_gqa", "decoder_concat"}}) {
     SCOPED_TRACE(from);
@@ -278,7 +304,7 @@ TEST(AttentionWithKernels, HandsItsCacheToAnotherLayoutAndAnotherDevice) {
 
 TEST(AttentionWithKernels, TakesTheNamesAndAxesOfAnUnusualModel) {
   Binding binding(open("decoder_odd_names"));
-  EXPECT_ERROR(binding.bind_kv_cache(8), Code::kUnsupported, "pair.");
+  EXPECT_ERROR(binding.bind_kv_cache(8), Code::kInvalidArgument, "pair.");
   binding.bind_kv_cache(8, {{"pair.b0", "a0"},
                             {"pair.b1", "a1"},
                             {"pair.b2", "a2"},

@@ -114,7 +114,7 @@ TEST(State, OfFixedShapeOnlyGoesBackToTheStart) {
   Binding binding = recurrent();
   step(binding, {1, 2});
   step(binding, {1, 2});
-  EXPECT_ERROR(binding.truncate_state(1), Code::kUnsupported, "h_in");
+  EXPECT_ERROR(binding.truncate_state(1), Code::kInvalidState, "h_in");
   binding.truncate_state(2);
   EXPECT_EQ(state_of(binding), (Floats{3, 6}));
   binding.truncate_state(0);

@@ -115,5 +115,14 @@ TEST_F(EncoderDecoderWithKernels, RefusesABranchThatDisagreesWithTheCache) {
   EXPECT_TRUE(near(feed(decoder, {{1}}), plain(5, {{3, 1}})));
 }
 
+TEST(EncoderDecoderOnCpu, RefusesADecoderThatNeverComputesItsCrossAttention) {
+  const auto error = error_of([] {
+    Binding binding = with_cache(open("seq2seq_later_steps"), 8);
+    feed(binding, {{3}});
+  });
+  ASSERT_TRUE(error);
+  EXPECT_THAT(error->what(), ::testing::HasSubstr("merged"));
+}
+
 }  // namespace
 }  // namespace ortbind::test

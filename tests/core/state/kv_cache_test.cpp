@@ -213,7 +213,7 @@ TEST(KvCache, StaysWhenThereIsNoMemoryForALargerBatch) {
   Binding binding = summing(1000);
   feed(binding, {{1, 2}});
   const Memory memory = device_memory();
-  memory.set_limit(memory.statistics().at("live_bytes") + 100'000);
+  memory.set_limit(memory.statistics().at("live_bytes") + 10'000);
   EXPECT_ERROR(binding.reorder_state({0, 0, 0, 0}), Code::kOutOfMemory);
   memory.set_limit(0);
   EXPECT_EQ(feed(binding, {{3}}), (Floats{6, 3}));
@@ -231,7 +231,7 @@ TEST(KvCache, RefusesASizeThatCannotBe) {
 
 TEST(KvCache, ShowsHowToNamePairsThatItCannotFind) {
   Binding binding(open("state_rnn"));
-  EXPECT_ERROR(binding.bind_kv_cache(8), Code::kUnsupported, "pair.", "h_in", "h_out");
+  EXPECT_ERROR(binding.bind_kv_cache(8), Code::kInvalidArgument, "pair.", "h_in", "h_out");
 }
 
 TEST(KvCache, StartsEmptyInEachBindingOfAPool) {

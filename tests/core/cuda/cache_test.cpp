@@ -1,0 +1,50 @@
+// What the simulator's ledger shows of a KV cache, which includes all that ORT does on its own.
+#include "cuda/cuda.hpp"
+
+namespace ortbind::test {
+namespace {
+
+using CacheOnSim = CudaTest;
+
+TEST_F(CacheOnSim, NeitherCrossesToTheHostNorAllocatesWhileItFills) {
+  constexpr std::int64_t kTokens = 60;
+  sim::set("ledger_only", 1);
+  for (const char* model : {"decoder_concat", "decoder_gqa_lengths"}) {
+    SCOPED_TRACE(model);
+    Binding binding(open(model));
+    binding.bind_kv_cache(kTokens);
+    binding.bind_input("input_ids", Tensor::allocate(gpu(), ElementType::kInt64, {1, 1}));
+    binding.bind_output("logits", Tensor::allocate(gpu(), kFloat, {1, 1, 32}));
+    binding.run();
+    sim::reset_ledger();
+    for (std::int64_t token = 1; token < kTokens; ++token) {
+      binding.run();
+    }
+    EXPECT_LEDGER("device_to_host_bytes", 0);
+    EXPECT_LEDGER("allocations", 0);
+    // A mask and a few numbers for each step. The cache holds 256 bytes for each token.
+    EXPECT_LE(sim::count("host_to_device_bytes"), kTokens * 8 * kTokens);
+  }
+}
+
+TEST_F(CacheOnSim, IsRearrangedWithoutCrossingToTheHost) {
+  const Session session = open("decoder_sum");
+  Binding binding(session);
+  Binding fork(session);
+  binding.bind_kv_cache(16, {{"batch", 2}});
+  binding.bind_input("input_ids", Tensor::of(Longs{1, 2, 3, 4, 5, 6}, {2, 3}));
+  binding.run();
+  sim::reset_ledger();
+  binding.reorder_state({1, 1, 0});
+  binding.truncate_state(2);
+  binding.fork_state_to(fork);
+  binding.reset_state();
+  EXPECT_LEDGER("device_to_host_bytes", 0);
+  EXPECT_LEDGER("host_to_device_bytes", 0);
+  fork.bind_input("input_ids", Tensor::of(Longs{10, 20, 30}, {3, 1}));
+  fork.run();
+  EXPECT_EQ(floats(fork.output("logits")), (Floats{19, 3, 29, 3, 33, 3}));
+}
+
+}  // namespace
+}  // namespace ortbind::test
