@@ -18,6 +18,7 @@ Binding::Binding(SessionPtr session, Options options)
       strict_(is_strict(options_)),
       slots_(*session_, *gate_, strict_),
       state_(*session_),
+      forecast_(*session_),
       control_(*session_, *gate_, options_),
       wiring_(session_, control_.has_adapters()) {}
 
@@ -151,6 +152,7 @@ void Binding::declare_state(Declaration declaration) {
   static std::atomic<uint64_t> declarations{0};
   declaration.serial = ++declarations;
   state_.declare(std::move(declaration), check_free(), lane());
+  forecast_.give_up();
   settled_ = false;
   state_is_result_ = false;
   slots_.drop_results();
@@ -174,6 +176,7 @@ void Binding::fork_state_from(Binding& source) {
   const Call call(*this);
   const bool is_new = state_.empty();
   state_.fork_from(source.state_, check_free(), lane());
+  forecast_.give_up();
   settled_ = false;
   state_is_result_ = source.state_is_result_;
   if (is_new) {

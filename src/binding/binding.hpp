@@ -1,5 +1,6 @@
 #pragma once
 
+#include "binding/forecast.hpp"
 #include "binding/run_control.hpp"
 #include "binding/slots.hpp"
 #include "binding/wiring.hpp"
@@ -38,7 +39,8 @@ class Binding {
 
   void run() {
     const bool active = gate_->begin_run();
-    if (active && settled_ && !session_->wants_shrink()) [[likely]] {
+    if (active && settled_ && !session_->wants_shrink() &&
+        (!forecast_.in_use() || slots_.has_results_to_itself())) [[likely]] {
       repeat_run();
     } else {
       run_in_full(active);
@@ -79,6 +81,8 @@ class Binding {
   void dispatch(const Lane& lane);
   void commit();
   void collect_queued(Fence& fence);
+  /// For the exception that is being handled. If so, the run can be made again.
+  bool was_forecast_wrong();
   /// Cleans up after the exception that is being handled, and throws what the caller should get.
   [[noreturn]] void abandon(bool began);
   void run_started(Started& started, const Turn& turn, bool on_stream) noexcept;
@@ -91,6 +95,7 @@ class Binding {
   Tally tally_;
   Slots slots_;
   State state_;
+  Forecast forecast_;
   RunControl control_;
   Wiring wiring_;
   Request request_;

@@ -57,10 +57,24 @@ void Binding::repeat_run() {
     if (status != nullptr) [[unlikely]] {
       fail_run(status, request_);
     }
+    tally_.add(Counter::kRuns);
+    return;
   } catch (...) {
-    abandon(true);
+    if (!was_forecast_wrong()) {
+      abandon(true);
+    }
   }
-  tally_.add(Counter::kRuns);
+  execute(Turn(), false);
+  commit();
+}
+
+bool Binding::was_forecast_wrong() {
+  if (!forecast_.in_use() || current_failure().code != Code::kShapeMismatch) {
+    return false;
+  }
+  forecast_.give_up();
+  forget_wiring();
+  return true;
 }
 
 void Binding::run_in_full(bool active) {
@@ -92,12 +106,16 @@ bool Binding::execute(const Turn& turn, bool may_queue) {
         refuse_copy(request_.fetches[i], session_->graphs() != nullptr);
       }
     }
+    forecast_.plan(request_, slots_);
     on.queued = may_queue && request_.may_queue;
     began = true;
     // First, so that the run can reuse the memory of results that no one else holds.
     slots_.drop_results();
     dispatch(on);
   } catch (...) {
+    if (began && was_forecast_wrong()) {
+      return execute(turn, may_queue);
+    }
     abandon(began);
   }
   return on.queued;
@@ -134,6 +152,8 @@ void Binding::commit() {
     }
     state_.end_step();
     state_is_result_ = true;
+  } else {
+    forecast_.learn(request_);
   }
   slots_.take_results(request_);
   tally_.add(Counter::kRuns);

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "runtime/error.hpp"
@@ -22,46 +21,36 @@ constexpr size_t kMostChunks = 65536;
 std::array<std::atomic<HandleSlot*>, kMostChunks> chunks;
 std::atomic<size_t> slots_made{0};
 
-/// Its lock is held for two moves of a pointer.
-class alignas(kCacheLine) FreeList {
+class FreeList {
  public:
+  [[nodiscard]] size_t size() const { return size_; }
+
   void push(HandleSlot& slot) {
-    lock();
-    slot.next_free = first_.load(std::memory_order_relaxed);
-    first_.store(&slot, std::memory_order_relaxed);
-    unlock();
+    slot.next_free = std::exchange(first_, &slot);
+    ++size_;
   }
 
-  HandleSlot* pop() {
-    if (first_.load(std::memory_order_relaxed) == nullptr) {
-      return nullptr;
-    }
-    lock();
-    HandleSlot* slot = first_.load(std::memory_order_relaxed);
-    if (slot != nullptr) {
-      first_.store(slot->next_free, std::memory_order_relaxed);
-    }
-    unlock();
-    return slot;
+  HandleSlot& pop() {
+    --size_;
+    return *std::exchange(first_, first_->next_free);
   }
 
  private:
-  void lock() {
-    while (locked_.exchange(true, std::memory_order_acquire)) {
-      std::this_thread::yield();
-    }
-  }
-  void unlock() { locked_.store(false, std::memory_order_release); }
-
-  std::atomic<bool> locked_{false};
-  std::atomic<HandleSlot*> first_{nullptr};
+  HandleSlot* first_ = nullptr;
+  size_t size_ = 0;
 };
 
-std::array<FreeList, kShards> free_lists;
+/// Each thread has a few free slots of its own. The rest are shared, since a handle is often closed
+/// by another thread than made it.
+constexpr size_t kMostOwnSlots = 64;
+std::mutex shared_slots_mutex;
+FreeList shared_slots;
 
-HandleSlot& new_slot() {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+[[gnu::noinline]] HandleSlot& take_shared_slot() {
+  const std::scoped_lock lock(shared_slots_mutex);
+  if (shared_slots.size() > 0) {
+    return shared_slots.pop();
+  }
   const size_t number = slots_made.load();
   if (number == kChunkSlots * kMostChunks) {
     fail(Code::kOutOfMemory, "there are ", number, " open handles, which is the limit");
@@ -77,20 +66,21 @@ HandleSlot& new_slot() {
 }
 
 HandleSlot& take_slot() {
-  // The other lists too, since a handle is often closed by another thread than made it.
-  const size_t own = thread_shard();
-  for (size_t i = 0; i < kShards; ++i) {
-    if (HandleSlot* slot = free_lists[(own + i) % kShards].pop()) {
-      return *slot;
-    }
-  }
-  return new_slot();
+  FreeList& own = PerThread<FreeList>::mine();
+  return own.size() > 0 ? own.pop() : take_shared_slot();
 }
 
 void recycle(HandleSlot& slot) {
   const std::shared_ptr<void> object = std::move(slot.object);
-  if (slot.state.load(std::memory_order_relaxed) != kLastGeneration) {
-    free_lists[thread_shard()].push(slot);
+  if (slot.state.load(std::memory_order_relaxed) == kLastGeneration) {
+    return;
+  }
+  FreeList& own = PerThread<FreeList>::mine();
+  if (own.size() < kMostOwnSlots) {
+    own.push(slot);
+  } else {
+    const std::scoped_lock lock(shared_slots_mutex);
+    shared_slots.push(slot);
   }
 }
 

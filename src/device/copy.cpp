@@ -7,7 +7,6 @@
 namespace ortbind::core {
 namespace {
 
-
 Counter direction(const Memory& target, const Memory& source) {
   if (source.on_host()) {
     return target.on_host() ? Counter::kHostToHost : Counter::kHostToDevice;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "runtime/owned.hpp"
 
@@ -92,7 +93,7 @@ Memory& Memory::host() {
 int64_t Memory::total_live_bytes() {
   int64_t total = 0;
   for (const Memory* memory = newest_memory.load(); memory != nullptr; memory = memory->next_) {
-    total += memory->live_bytes_.load();
+    total += memory->live_bytes();
   }
   return total;
 }
@@ -105,17 +106,37 @@ bool Memory::matches(const OrtMemoryInfo* other) const {
          ask<int>(api.MemoryInfoGetId, info_) == ask<int>(api.MemoryInfoGetId, other);
 }
 
+int64_t Memory::live_bytes() const {
+  return kind_ == MemoryKind::kHost ? process_count(Counter::kLiveBytes) : live_bytes_.load();
+}
+
+void Memory::reserve(int64_t bytes) {
+  const int64_t limit = limit_.load(std::memory_order_relaxed);
+  if (limit == 0) {
+    count_live(bytes);
+    return;
+  }
+  static std::mutex limiting;
+  const std::scoped_lock lock(limiting);
+  if (const int64_t before = live_bytes(); before + bytes > limit) {
+    fail(Code::kOutOfMemory, "out of memory: ", bytes, " more bytes would take ", name_,
+         " past its limit of ", limit, "; ", before, " are in use");
+  }
+  count_live(bytes);
+}
+
+void* Memory::allocate_result(int64_t bytes) {
+  void* data = bytes > 0 ? acquire(bytes, Fill::kAnything) : nullptr;
+  count_live(bytes);
+  return data;
+}
+
 void* Memory::allocate(int64_t bytes, Fill fill) {
   if (bytes == 0) {
     return nullptr;
   }
-  const int64_t before = live_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+  reserve(bytes);
   try {
-    const int64_t limit = limit_.load(std::memory_order_relaxed);
-    if (limit != 0 && before + bytes > limit) {
-      fail(Code::kOutOfMemory, "out of memory: ", bytes, " more bytes would take ", name_,
-           " past its limit of ", limit, "; ", before, " are in use");
-    }
     void* data = acquire(bytes, fill);
     add_to_process(Counter::kAllocations, 1);
     return data;
@@ -126,7 +147,7 @@ void* Memory::allocate(int64_t bytes, Fill fill) {
 }
 
 Pairs Memory::statistics() const {
-  Pairs pairs = {{"live_bytes", text(live_bytes_.load())}, {"limit", text(limit_.load())}};
+  Pairs pairs = {{"live_bytes", text(live_bytes())}, {"limit", text(limit_.load())}};
   for (auto& pair : allocator_statistics()) {
     pairs.push_back(std::move(pair));
   }

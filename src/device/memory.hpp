@@ -92,7 +92,16 @@ class Memory {
 
   /// Counts the bytes as live. Null for no bytes.
   void* allocate(int64_t bytes, Fill fill);
-  void count_live(int64_t bytes) { live_bytes_.fetch_add(bytes, std::memory_order_relaxed); }
+  /// The same for a result, which like all that a model allocates is under no limit of ortbind's.
+  void* allocate_result(int64_t bytes);
+  void count_live(int64_t bytes) {
+    // Threads would fight over one number for the host.
+    if (kind_ == MemoryKind::kHost) {
+      add_to_process(Counter::kLiveBytes, bytes);
+    } else {
+      live_bytes_ += bytes;
+    }
+  }
   void set_limit(int64_t bytes) { limit_ = bytes; }
   [[nodiscard]] Pairs statistics() const;
 
@@ -130,12 +139,15 @@ class Memory {
  private:
   friend class DeviceScope;
 
+  [[nodiscard]] int64_t live_bytes() const;
+  void reserve(int64_t bytes);
+
   std::string name_;
   MemoryKind kind_;
   const OrtMemoryInfo* info_;
   Memory* next_ = nullptr;
   std::atomic<int64_t> limit_{0};
-  alignas(64) std::atomic<int64_t> live_bytes_{0};
+  std::atomic<int64_t> live_bytes_{0};
 };
 
 /// Surrounds all work on a device. On CUDA it selects the GPU and puts the thread's own back. On

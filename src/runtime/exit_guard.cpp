@@ -1,7 +1,5 @@
 #include "runtime/exit_guard.hpp"
 
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <chrono>
 #include <cstdlib>
@@ -12,11 +10,6 @@
 namespace ortbind::core {
 namespace {
 
-struct alignas(kCacheLine) GuardCount {
-  std::atomic<int> guards{0};
-};
-
-std::array<GuardCount, kShards> guard_counts;
 std::atomic<bool (*)()> interrupter{nullptr};
 
 /// A hung device must not keep the process from ending.
@@ -25,16 +18,6 @@ constexpr std::chrono::seconds kLongestWait{20};
 constexpr uint64_t kEagerHandlers = 1024;
 
 }  // namespace
-
-size_t thread_shard() {
-  static std::atomic<size_t> threads{0};
-  thread_local const size_t shard = threads++ % kShards;
-  return shard;
-}
-
-ExitGuard::ExitGuard() : shard_(thread_shard()) { ++guard_counts[shard_].guards; }
-
-ExitGuard::~ExitGuard() { --guard_counts[shard_].guards; }
 
 void ExitGuard::refuse() { fail(Code::kCancelled, "the process is exiting"); }
 
@@ -54,14 +37,13 @@ void ExitGuard::drain() {
   }
 #ifndef _WIN32  // Windows has ended all other threads by the time a library's handlers run.
   const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
-  const auto guarded = [](const GuardCount& shard) { return shard.guards.load() != 0; };
-  while (std::chrono::steady_clock::now() < deadline) {
-    const auto interrupt = interrupter.load();
-    const bool unguarded = interrupt != nullptr && interrupt();
-    if (!unguarded && std::ranges::none_of(guard_counts, guarded)) {
-      return;
-    }
+  bool busy = true;
+  while (busy && std::chrono::steady_clock::now() < deadline) {
+    // Also the first time: a guard that was made just before the flag was set must become visible.
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const auto interrupt = interrupter.load();
+    busy = interrupt != nullptr && interrupt();
+    PerThread<Depth>::for_each([&busy](const Depth& depth) { busy = busy || depth.guards != 0; });
   }
 #endif
 }

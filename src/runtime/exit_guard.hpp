@@ -1,23 +1,22 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
+
+#include "runtime/per_thread.hpp"
 
 namespace ortbind::core {
-
-inline constexpr size_t kCacheLine = 64;
-inline constexpr size_t kShards = 16;
-
-/// A number below kShards that is fixed per thread, so that threads seldom share a counter.
-size_t thread_shard();
 
 /// exit() destroys ORT's statics under whatever other threads are doing, which crashes them. So an
 /// exit handler that runs before those destructors refuses new work and waits for the rest. An
 /// ExitGuard marks work that it must wait for.
 class ExitGuard {
  public:
-  ExitGuard();
-  ~ExitGuard();
+  ExitGuard() : depth_(PerThread<Depth>::mine().guards) {
+    add_to_own(depth_, 1);
+    // The handler pays for the processor's half of this fence, so that no call has to.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  ~ExitGuard() { add_to_own(depth_, -1); }
   ExitGuard(const ExitGuard&) = delete;
   ExitGuard& operator=(const ExitGuard&) = delete;
 
@@ -33,10 +32,14 @@ class ExitGuard {
   static void on_exit(bool (*interrupt)());
 
  private:
+  struct Depth {
+    std::atomic<int> guards{0};
+  };
+
   static void drain();
 
   static inline std::atomic<bool> exiting_{false};
-  size_t shard_;
+  std::atomic<int>& depth_;
 };
 
 }  // namespace ortbind::core

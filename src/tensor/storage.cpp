@@ -70,7 +70,7 @@ void shrink(Memory& memory) {
 }
 
 Storage::Storage(Memory& memory, int64_t bytes, Fill fill)
-    : address_(allocate(memory, bytes, fill)), bytes_(bytes), allocated_(true) {}
+    : Storage(allocate(memory, bytes, fill), bytes) {}
 
 Storage::Storage(Address address, int64_t bytes, Lender lender)
     : address_(address), bytes_(bytes), allocated_(false), lender_(std::move(lender)) {

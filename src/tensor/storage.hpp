@@ -31,6 +31,8 @@ struct QueuedUse {
 class Storage {
  public:
   Storage(Memory& memory, int64_t bytes, Fill fill);
+  /// Takes over what the memory has allocated.
+  Storage(Address address, int64_t bytes) : address_(address), bytes_(bytes), allocated_(true) {}
   Storage(Address address, int64_t bytes, Lender lender);
   ~Storage();
   Storage(const Storage&) = delete;

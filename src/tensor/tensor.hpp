@@ -23,6 +23,8 @@ class Tensor final : public Value {
 
  public:
   static TensorPtr allocate(Memory& memory, ElementType type, Shape shape, Fill fill);
+  /// On the host, for a run to write.
+  static TensorPtr allocate_result(ElementType type, Shape shape);
   /// Over memory that is the caller's.
   static TensorPtr wrap(Address address, int64_t bytes, ElementType type, Shape shape,
                         TensorFlags flags);
