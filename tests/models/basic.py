@@ -121,3 +121,11 @@ def slow() -> onnx.ModelProto:
     )
     loop = node("Loop", ["steps", "", "x"], "y", body=body)
     return graph([loop], [x, tensor("steps", INT64, [])], [y])
+
+
+@model
+def positives() -> onnx.ModelProto:
+    """y is the positive elements of x, but the model wrongly gives it x's size. Needs kernels."""
+    x, y = (tensor(name, FLOAT, ["n"]) for name in "xy")
+    nodes = [node("Greater", "x zero", "keep"), node("Compress", "x keep", "y")]
+    return graph(nodes, [x], [y], [constant("zero", 0, np.float32)])
