@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.providers.OrtCUDAProviderOptions;
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtIoBinding;
@@ -53,6 +55,24 @@ class CudaTest extends AdapterTest {
 
     assertThat(count("host_to_device_bytes") - before).isEqualTo(2 * 16);
     assertThat(binding.transfers().hostToDeviceBytes()).isEqualTo(2 * 16);
+  }
+
+  @Test
+  void aSessionMadeForCudaGraphsStillReadsWhatIsBound() throws Throwable {
+    var cuda = own(new OrtCUDAProviderOptions(0));
+    cuda.add("enable_cuda_graph", "1");
+    var options = own(new OrtSession.SessionOptions());
+    options.addCUDA(cuda);
+    var official = own(ENVIRONMENT.createSession(Fixtures.model("linear").toString(), options));
+    var binding = own(new OrtIoBinding(own(OrtAdapter.borrow(official))));
+
+    for (int count = 1; count <= 4; count++) {
+      float[] x = new float[2 * count];
+      x[x.length - 1] = count;
+      binding.bindInput("x", own(OrtAdapter.borrow(rows(x))));
+
+      assertThat(run(binding, "y")).hasSize(x.length).endsWith(3 * count, 4 * count);
+    }
   }
 
   private static long copies() throws Throwable {

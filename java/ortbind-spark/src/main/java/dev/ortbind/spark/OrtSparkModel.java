@@ -4,6 +4,7 @@ import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtBindException;
 import dev.ortbind.OrtBindException.Code;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,11 +14,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -184,22 +185,7 @@ public final class OrtSparkModel implements AutoCloseable {
     String caseSensitive = rows.sparkSession().conf().get("spark.sql.caseSensitive");
     Plan plan = Plan.of(signature, rows.schema(), Boolean.parseBoolean(caseSensitive));
     var function = new RowStream.Factory(plan, model, Set.copyOf(CLOSED));
-    // With no projection in between, Spark would pass on the very objects that an earlier function
-    // made, whatever their classes, and even if it goes on to reuse them.
-    Dataset<Row> copied = rows.select(functions.col("*"), functions.lit(true));
-    return withMetadata(copied.mapPartitions(function, Encoders.row(plan.schema())), plan.schema());
-  }
-
-  /** Puts back the metadata that an encoder drops. It goes by position, as names may repeat. */
-  private static Dataset<Row> withMetadata(Dataset<Row> rows, StructType schema) {
-    var positions = new String[schema.length()];
-    var columns = new Column[schema.length()];
-    for (int i = 0; i < columns.length; i++) {
-      positions[i] = "_" + i;
-      StructField field = schema.apply(i);
-      columns[i] = functions.col(positions[i]).as(field.name(), field.metadata());
-    }
-    return rows.toDF(positions).select(columns);
+    return mapByPosition(rows, function, plan.schema());
   }
 
   /**
@@ -216,5 +202,23 @@ public final class OrtSparkModel implements AutoCloseable {
         model.files().forEach(ShippedFile::destroy);
       }
     }
+  }
+
+  /** Names may repeat, which Spark cannot map over, and metadata is lost on the way. */
+  private static Dataset<Row> mapByPosition(
+      Dataset<?> rows, RowStream.Factory function, StructType schema) {
+    var numbered = new StructType();
+    var restored = new ArrayList<Column>();
+    for (StructField field : schema.fields()) {
+      String position = "_" + numbered.length();
+      numbered = numbered.add(position, field.dataType(), field.nullable());
+      restored.add(functions.col(position).as(field.name(), field.metadata()));
+    }
+    return rows.toDF(Arrays.copyOf(numbered.fieldNames(), rows.schema().length()))
+        // Without a real projection here, Spark would pass on the very objects that an earlier
+        // function made, whatever their classes, and even if it goes on to reuse them.
+        .withColumn("unused", functions.lit(true))
+        .mapPartitions(function, Encoders.row(numbered))
+        .select(restored.toArray(Column[]::new));
   }
 }

@@ -7,15 +7,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,8 +96,9 @@ class RowsTest extends LocalTest {
     long forOneBatch = OrtNativeLibrary.allocations() - before;
     assertThat(result.takeAsList(1000)).hasSize(1000);
 
-    // Each batch after the first adds only its result, from the session's arena.
-    assertThat(OrtNativeLibrary.allocations() - before).isEqualTo(2 * forOneBatch + 99);
+    // Each batch after the first adds only its result, and on a device the host's copy of that.
+    int results = Fixtures.variable("ORTBIND_TEST_DEVICE").equals("cpu") ? 1 : 2;
+    assertThat(OrtNativeLibrary.allocations() - before).isEqualTo(2 * forOneBatch + 99 * results);
   }
 
   @Test
