@@ -45,6 +45,8 @@ class Platform:
 
     def cmake_settings(self) -> dict[str, str | Path]:
         tools = self.toolchain()
+        # For Mach-O, zig's -s leaves the local symbols in, which are a quarter of the file.
+        linker_flags = "-Wl,-x" if self.system == "Darwin" else ""
         return {
             "CMAKE_SYSTEM_NAME": self.system,
             "CMAKE_SYSTEM_PROCESSOR": self.processor,
@@ -53,6 +55,8 @@ class Platform:
             "CMAKE_AR": tools / "ar",
             "CMAKE_RANLIB": tools / "ranlib",
             "CMAKE_RC_COMPILER": tools / "rc",
+            "CMAKE_SHARED_LINKER_FLAGS": linker_flags,
+            "CMAKE_EXE_LINKER_FLAGS": linker_flags,
             "CMAKE_BUILD_TYPE": "Release",
             "CMAKE_CXX_FLAGS_RELEASE": "-DNDEBUG",
             # Zig has neither the linker's dependency files nor a tool that edits a finished binary.
