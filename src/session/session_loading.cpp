@@ -90,6 +90,10 @@ SessionPtr Session::load(const Options& options, const std::string& source, cons
   {
     const DeviceScope scope(session->memory());
     const auto no_capture = exclude_captures(session->memory());
+    if (session->memory().kind() == MemoryKind::kCuda) {
+      // A GPU that has failed reports it to every call. ORT's plugin would end the process for it.
+      cuda().wait_for(own_stream());
+    }
     const auto native = native_options(options, session->settings_);
     if (OrtStatus* status = create(native.get(), &session->native_)) {
       fail_to_load(status, source);

@@ -82,6 +82,12 @@ void sim::reset_ledger() {
   }
 }
 
+void sim::excuse(std::string_view violation) {
+  if (count("violations") == 1 && violation == CONTROL(cuda_sim_last_violation)()) {
+    CONTROL(cuda_sim_reset_ledger)();
+  }
+}
+
 void sim::drain() {
   if (is_present()) {
     CONTROL(cuda_sim_drain)();

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "support/support.hpp"
 
@@ -35,6 +36,9 @@ Transfers transfers();
 void set(const char* setting, std::int64_t value);
 void reset_ledger();
 void drain();
+
+/// Zeroes the ledger if its one violation is this.
+void excuse(std::string_view violation);
 
 /// Makes work slow until it is released. Declare it after the bindings that it blocks.
 class Hold {

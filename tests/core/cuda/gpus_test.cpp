@@ -94,7 +94,7 @@ TEST_F(GpusOnSim, AnotherGpusStreamIsRefused) {
   const cuda::Stream of_the_first;
   EXPECT_ERROR(open("linear", {{"device", "cuda:1"}, of_the_first.option()}),
                Code::kInvalidArgument, "stream", "cuda:1");
-  SetUp();  // Finding that out may take a call that the simulator counts as misuse.
+  sim::excuse("recording an event on another GPU's stream");  // That is how it is found out.
 }
 
 TEST_F(GpusOnCuda, StateForksToAnotherGpu) {

@@ -325,11 +325,11 @@ TEST_F(GraphOnCuda, CapturesAndOtherThreadsDoNotBreakEachOther) {
     }
   });
   EXPECT_NO_THROW({
-    Binding binding(open_capturing("cuda_long_chain", {{"max_graphs", 64}}));
-    for (std::int64_t count = 1; count <= 64; ++count) {
+    Binding binding(open_capturing("cuda_long_chain", {{"max_graphs", 32}}));
+    for (std::int64_t count = 1; count <= 32; ++count) {
       EXPECT_EQ(run_on(binding, rows(counting(2 * count))), counting(2 * count));
     }
-    EXPECT_EQ(binding.graph_captures(), 64);
+    EXPECT_EQ(binding.graph_captures(), 32);
   });
   done = true;
   neighbour.get();

@@ -77,6 +77,7 @@ TEST_F(MemoryOnSim, ShrinkingReachesATensorThatWasClosedUnderItsCopy) {
 TEST_F(MemoryOnCuda, ASessionReportsItsArenaAndShrinksItAtTheNextRun) {
   const Session session = open("cuda_square_sum");
   Binding binding(session);
+  square_sum(binding, 2);  // ONNX Runtime keeps an arena's first block for good.
   EXPECT_EQ(square_sum(binding, 1024), Floats{1024 * 1024});
   EXPECT_GE(session.statistics().at("max_in_use"), 4 * kMebibyte);
   const std::int64_t reserved = session.statistics().at("total_allocated");
@@ -112,6 +113,14 @@ TEST_F(MemoryOnSim, AFullGpuIsAnOrdinaryError) {
   EXPECT_EQ(square_sum(binding, 3), Floats{9});
   sim::set("capacity", 1024 * kMebibyte);
   EXPECT_EQ(square_sum(binding, 1024), Floats{1024 * 1024});
+}
+
+// As after a kernel has crashed. Attached as a plugin, ONNX Runtime would end the process.
+TEST_F(MemoryOnSim, OpeningASessionOnAGpuThatHasFailedIsAnOrdinaryError) {
+  gpu();
+  sim::set("keep_failing", 1);
+  sim::set("fail_wait", 1);
+  EXPECT_ERROR(open("linear"), Code::kFailed, "CUDA");
 }
 
 TEST_F(MemoryOnCuda, MoreThanAnyGpuHasIsAnOrdinaryError) {
