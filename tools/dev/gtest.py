@@ -13,7 +13,8 @@ from tools.dev.suites import Counts, Request, junit_counts
 
 SANITIZER_OPTIONS = {
     # The CUDA driver maps memory into the gap that ASan protects by default.
-    "ASAN_OPTIONS": "protect_shadow_gap=0:allocator_may_return_null=1",
+    # Tracking the thread-locals of loaded libraries crashes the leak check on glibc 2.36.
+    "ASAN_OPTIONS": "protect_shadow_gap=0:allocator_may_return_null=1:intercept_tls_get_addr=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "LSAN_OPTIONS": "print_suppressions=0",
     "TSAN_OPTIONS": "halt_on_error=1",
