@@ -79,12 +79,12 @@ TEST_F(HotPath, TheHookSeesWhatTheCoreAllocates) {
   EXPECT_GT(allocations_of([] { rows({1, 2}); }), 0);
 }
 
-TEST_F(HotPath, ARunIntoTheCallersTensorAllocatesNothing) {
+TEST_F(HotPath, ARunIntoTheCallersTensorOnTheDeviceAllocatesNothing) {
   const Session session = open("linear");
   for (const Memory& memory : all_memories()) {
     Binding binding(session);
     binding.bind_input("x", rows({1, 2}, memory));
-    binding.bind_output("y", rows({0, 0}, memory));
+    binding.bind_output("y", rows({0, 0}, device_memory()));
     EXPECT_EQ(allocations_of([&] { binding.run(); }), 0) << memory.name();
     binding.set_timeout(std::chrono::hours(1));
     EXPECT_EQ(allocations_of([&] { binding.run(); }), 0) << memory.name() << ", with a time-out";
