@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "device/copy.hpp"
 #include "tensor/copying.hpp"
 
 namespace ortbind::core {
@@ -182,8 +183,29 @@ Cell::Contents Cell::reordered(std::span<const int64_t> rows, const Lane& lane) 
   new_shape[axis] = std::ssize(rows);
   layout_.input->check_tensor(type(), new_shape);
   Contents copy = spare(std::move(new_shape));
-  select_along(*now_.tensor, axis, std::move(spans), *copy.tensor, lane);
+  if (growth() == Growth::kInPlace && axis == 0 && memory().kind() != MemoryKind::kOpaque) {
+    copy_used_rows(rows, *copy.tensor, lane);
+  } else {
+    select_along(*now_.tensor, axis, std::move(spans), *copy.tensor, lane);
+  }
   return copy;
+}
+
+void Cell::copy_used_rows(std::span<const int64_t> rows, const Tensor& target,
+                          const Lane& lane) const {
+  const ShapeView full = now_.tensor->shape();
+  Selection used = {.outer = element_count(full.subspan(1, layout_.axis - 1)),
+                    .extent = capacity_,
+                    .item_bytes = byte_count(type(), element_count(full.subspan(layout_.axis + 1))),
+                    .spans = {{0, now_.length}}};
+  if (now_.length < capacity_) {
+    used.spans.push_back({Selection::kGap, capacity_ - now_.length});
+  }
+  const int64_t row_bytes = now_.tensor->bytes() / full[0];
+  for (int64_t i = 0; i < std::ssize(rows); ++i) {
+    select_items(target.address() + (i * row_bytes),
+                 now_.tensor->address() + (rows[static_cast<size_t>(i)] * row_bytes), used, lane);
+  }
 }
 
 Cell::Contents Cell::copied_from(const Cell& source, const Lane& lane) {

@@ -48,6 +48,8 @@ class Cell {
   /// Room for contents of this shape, apart from the present ones.
   [[nodiscard]] Contents spare(Shape shape);
   [[nodiscard]] Contents first_of(const Cell& source, int64_t length, const Lane& lane);
+  /// Reorders a cache in place without copying its unused room, which takes addresses.
+  void copy_used_rows(std::span<const int64_t> rows, const Tensor& target, const Lane& lane) const;
 
   Layout layout_;
   TensorPtr initial_;

@@ -191,6 +191,14 @@ TEST(AttentionOnCpu, TheTestModelNoticesAWrongTokenOrOrder) {
   EXPECT_FALSE(near(plain.logits({{1, 3, 4, 1, 5, 9}}), right, 0.2F));
 }
 
+TEST(AttentionOnCpu, ReordersOnlyTheUsedPartOfACacheInPlace) {
+  Binding binding = with_cache(open("decoder_gqa"), 4096);
+  feed(binding, {{3, 1, 4}});
+  const Transfers before = binding.transfers();
+  binding.reorder_state({0, 0});
+  EXPECT_EQ((binding.transfers() - before).total(), 2 * 3 * 256);
+}
+
 // The operator reads only how many ones a mask has, and takes them to come first.
 TEST(AttentionOnCpu, MovesThePaddingOfAMaskForGroupQueryAttention) {
   const PlainDecoder plain;
