@@ -15,10 +15,15 @@ def run(target: Target) -> Iterator[Row]:
         FLOOR: native("floor/fetching"),
         CPP: native("ortbind/fetching"),
     }
-    samples = race(target, sides, _peers.floats("one_node", 16), Schedule())
+    work = _peers.floats("one_node", 16)
+    samples = race(target, sides, work, Schedule())
     times = Times("a run of one node, then output() and close()", samples)
     yield times.cost(FLOOR, at_most=1.2)
     yield times.cost(CPP)
+
+    sides = {OURS: java("FixedShapes.OrtbindHolding"), FLOOR: native("floor/holding")}
+    samples = race(target, sides, work, Schedule(launches=3))
+    yield Times("the same with each result held during the next run", samples).cost(FLOOR)
 
 
 BENCHMARK = Benchmark("a run whose result is taken with output() and closed", run)
