@@ -133,6 +133,8 @@ constexpr std::array<Provider, 8> kProviders = {{
      .source = "a WebGPU build, or register the plugin onnxruntime-ep-webgpu",
      .automatic = true,
      .binds_in_place = true,
+     // In its own default layout, ORT 1.26 gives wrong results for some convolutions.
+     .default_option = {"preferredLayout", "NCHW"},
      .attach = attach_webgpu},
     {.name = "coreml",
      .ort_name = "CoreMLExecutionProvider",
@@ -185,8 +187,12 @@ void check_loaded(OrtStatus* status, std::string_view provider, std::string_view
        " was built for, and put them on the library path");
 }
 
-void attach_provider(const Provider& provider, int id, const ProviderSettings& settings,
+void attach_provider(const Provider& provider, int id, ProviderSettings settings,
                      OrtSessionOptions& options) {
+  const auto [key, value] = provider.default_option;
+  if (!key.empty() && !Options(settings.options).string(key)) {
+    settings.options.emplace_back(key, value);
+  }
   const Plugin* plugin = find_plugin(provider.name);
   // ORT often discovers no GPU in a container. A plugin has no devices then, but the classic way
   // still works.
@@ -195,7 +201,7 @@ void attach_provider(const Provider& provider, int id, const ProviderSettings& s
     provider.attach(id, settings, options);
     return;
   }
-  Pairs pairs = settings.options;
+  Pairs& pairs = settings.options;
   if (settings.stream != nullptr) {
     pairs.emplace_back("has_user_compute_stream", "1");
     pairs.emplace_back(kStreamOption, text(reinterpret_cast<uintptr_t>(settings.stream)));

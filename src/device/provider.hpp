@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "runtime/runtime.hpp"
 
@@ -33,6 +34,8 @@ struct Provider {
   /// Its GroupQueryAttention is known to give each row of a batch its own length. WebGPU's gives
   /// them all the longest.
   bool attends_by_row = false;
+  /// An option and its value, which it gets unless the user sets that option.
+  std::pair<std::string_view, std::string_view> default_option;
   /// Null for a plugin.
   void (*attach)(int id, const ProviderSettings& settings, OrtSessionOptions& options) = nullptr;
 };
@@ -48,7 +51,7 @@ void require_built_in(const Provider& provider);
 void check_loaded(OrtStatus* status, std::string_view provider, std::string_view needs);
 
 /// Through the plugin of the provider's name if one is registered, else the classic way.
-void attach_provider(const Provider& provider, int id, const ProviderSettings& settings,
+void attach_provider(const Provider& provider, int id, ProviderSettings settings,
                      OrtSessionOptions& options);
 
 }  // namespace ortbind::core

@@ -49,8 +49,9 @@ struct Failure {
 /// The exception that is being handled.
 Failure current_failure();
 
-void append(std::string& text, std::string_view part);
-void append(std::string& text, int64_t number);
+/// Not inlined: a copy in every message would make up a sixth of the library.
+[[gnu::noinline]] void append(std::string& text, std::string_view part);
+[[gnu::noinline]] void append(std::string& text, int64_t number);
 
 /// Joins strings and integers.
 template <typename... Parts>
