@@ -1,6 +1,6 @@
 package dev.ortbind.internal;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * cost no more than one, which a thread-local would not give.
  */
 public final class Scratch implements SegmentAllocator, AutoCloseable {
+  /** All of the address space, for pointers that are known to be good. */
+  static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
   private static final int OUTS = 6;
   private static final long SHAPE_BYTES = Abi.MAX_RANK * 8L;
   private static final long BLOCK_BYTES = 4096;
@@ -36,6 +40,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
   }
 
   private final MemorySegment block;
+  private final long address;
   private final MemorySegment shape;
   private final MemorySegment[] outs = new MemorySegment[OUTS];
   private long used;
@@ -46,9 +51,11 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
 
   private Scratch(Arena arena) {
     block = arena.allocate(BLOCK_BYTES, 64);
-    shape = block.asSlice(0, SHAPE_BYTES);
+    // Bare addresses spare each call the checks of a scope. The block lives until close.
+    address = block.address();
+    shape = MemorySegment.ofAddress(address);
     for (int i = 0; i < OUTS; i++) {
-      outs[i] = block.asSlice(SHAPE_BYTES + i * 8L, 8);
+      outs[i] = MemorySegment.ofAddress(address + SHAPE_BYTES + i * 8L);
     }
   }
 
@@ -85,11 +92,11 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
   }
 
   public long getLong(int index) {
-    return block.get(JAVA_LONG, SHAPE_BYTES + index * 8L);
+    return EVERYTHING.get(JAVA_LONG_UNALIGNED, address + SHAPE_BYTES + index * 8L);
   }
 
   public int getInt(int index) {
-    return block.get(JAVA_INT, SHAPE_BYTES + index * 8L);
+    return EVERYTHING.get(JAVA_INT_UNALIGNED, address + SHAPE_BYTES + index * 8L);
   }
 
   /** Checks the result of a raw call and returns its out parameter 0. */
@@ -109,7 +116,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
       return allocateFrom(JAVA_LONG, numbers);
     }
     for (int i = 0; i < numbers.length; i++) {
-      block.setAtIndex(JAVA_LONG, i, numbers[i]);
+      EVERYTHING.set(JAVA_LONG_UNALIGNED, address + i * 8L, numbers[i]);
     }
     return shape;
   }
@@ -117,7 +124,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
   public long[] getShape(int rank) {
     long[] numbers = new long[rank];
     for (int i = 0; i < rank; i++) {
-      numbers[i] = block.getAtIndex(JAVA_LONG, i);
+      numbers[i] = EVERYTHING.get(JAVA_LONG_UNALIGNED, address + i * 8L);
     }
     return numbers;
   }
@@ -162,6 +169,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
       overflow = null;
     }
     TAKEN.setRelease(this, false);
+    Reference.reachabilityFence(block);
   }
 
   private Arena overflow() {

@@ -12,13 +12,11 @@ import java.util.function.ToLongFunction;
 
 /** Strings and lists of strings on their way to and from the core. */
 public final class Texts {
-  private static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-
   private Texts() {}
 
   /** Reads a C string. */
   public static String read(long address) {
-    return EVERYTHING.getString(address);
+    return Scratch.EVERYTHING.getString(address);
   }
 
   /** Makes a raw call whose one out parameter is a list, and returns that. */
@@ -33,7 +31,7 @@ public final class Texts {
       for (int i = 0; i < texts.length; i++) {
         byte[] bytes = new byte[Math.toIntExact(RawStrings.getLength(strings, i))];
         long data = RawStrings.getData(strings, i);
-        MemorySegment.copy(EVERYTHING, JAVA_BYTE, data, bytes, 0, bytes.length);
+        MemorySegment.copy(Scratch.EVERYTHING, JAVA_BYTE, data, bytes, 0, bytes.length);
         texts[i] = new String(bytes, UTF_8);
       }
       return texts;
