@@ -71,8 +71,8 @@ sub gather-rows(Mu \data, @rows, Bool $strings, Int $depth --> List) {
 }
 
 sub common-native-type(@rows --> Str) {
-    my $type = native-type(@rows[0]);
-    $type && @rows.all.&{ (native-type($_) // '') eq $type } ?? $type !! Str
+    my $type = native-type(@rows[0]) // return Str;
+    @rows.first({ (native-type($_) // '') ne $type }, :k).defined ?? Str !! $type
 }
 
 sub infer-type(@rows --> Str) {
@@ -87,7 +87,14 @@ sub infer-type(@rows --> Str) {
 sub join-rows(@rows, Str $type) {
     return @rows[0]<> if @rows == 1;
     my $joined := new-array($type);
-    $joined.append($_ ~~ array ?? $_<> !! .list) for @rows;
+    for @rows -> $row {
+        if $row ~~ array {
+            $joined.append($row<>);
+        }
+        else {
+            $joined[$joined.elems] = $_ for $row.list;
+        }
+    }
     $joined
 }
 
