@@ -23,7 +23,7 @@ struct Plugin {
 };
 
 /// Registering the same file under the same name again does nothing.
-void load_plugin(const std::string& name, const std::string& path);
+void load_plugin(const std::string& name, const std::string& library);
 const Plugin* find_plugin(std::string_view name);
 std::vector<const Plugin*> all_plugins();
 

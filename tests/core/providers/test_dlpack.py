@@ -12,7 +12,7 @@ from onnx import helper
 from tests.core.providers import abi
 
 FRESH, USED = b"dltensor_versioned", b"used_dltensor_versioned"
-DTYPES = ["bool", "float16", "float32", "float64", "complex64", "complex128"]
+DTYPES = ["bool", "float16", "float32", "float64"]
 DTYPES += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 DEVICE = os.environ["ORTBIND_TEST_DEVICE"]
 
@@ -138,6 +138,11 @@ def test_a_view_that_is_row_major_is_taken_where_it_starts(objects):
     array = np.arange(12, dtype=np.float32).reshape(3, 4)
     for view in (array[1:], array[::2][1:], array[1][:, None], array[1:2, 1:3]):
         np.testing.assert_array_equal(abi.read(from_numpy(objects, view)), view, strict=True)
+
+
+def test_a_type_that_onnx_runtime_lacks_is_refused(objects):
+    with pytest.raises(abi.Error, match="complex64"):
+        from_numpy(objects, np.zeros(2, np.complex64))
 
 
 def test_a_misaligned_array_is_refused(objects):

@@ -1,5 +1,6 @@
 """A real plugin provider: the one that ORTBIND_TEST_PLUGIN gives as NAME=LIBRARY."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
@@ -10,9 +11,9 @@ import pytest
 from tests.core.providers import abi
 
 NAME, LIBRARY = os.environ["ORTBIND_TEST_PLUGIN"].split("=", 1)
-PROVIDER, MEMORY, BAD_OPTION = {
-    "webgpu": ("WebGpuExecutionProvider", "webgpu", "preferredLayout"),
-    "intel": ("OpenVINOExecutionProvider", "cpu", "load_config"),
+PROVIDER, MEMORY, OPTION, COMPLAINT = {
+    "webgpu": ("WebGpuExecutionProvider", "webgpu", "preferredLayout", "sideways"),
+    "intel": ("OpenVINOExecutionProvider", "cpu", "load_config", "JSON"),
 }[NAME]
 ON_PLUGIN = {"device": NAME, "intra_op_threads": 1}
 
@@ -21,7 +22,9 @@ ON_PLUGIN = {"device": NAME, "intra_op_threads": 1}
 def registered():
     with pytest.raises(abi.Error, match=NAME):
         abi.get("memory_open", NAME)
-    abi.call("device_register_plugin", NAME, LIBRARY)
+    # ONNX Runtime alone would not look for a relative path in the working folder.
+    with contextlib.chdir(Path(LIBRARY).parent):
+        abi.call("device_register_plugin", NAME, Path(LIBRARY).name)
 
 
 def test_it_is_listed_with_its_provider():
@@ -29,7 +32,7 @@ def test_it_is_listed_with_its_provider():
     devices = [dict(listed[start : start + 4]) for start in range(0, len(listed), 4)]
     found = next(each for each in devices if each["device"].startswith(NAME))
     assert (found["provider"], found["available"]) == (PROVIDER, "true")
-    assert LIBRARY in found["detail"]
+    assert Path(LIBRARY).name in found["detail"]
 
 
 def test_the_plugin_is_what_computes(objects, tmp_path):
@@ -79,8 +82,8 @@ def test_state_advances(objects):
 
 
 def test_its_options_reach_it(objects):
-    with pytest.raises(abi.Error, match=f"sideways|{BAD_OPTION}"):
-        objects.session("linear", {**ON_PLUGIN, f"provider.{BAD_OPTION}": "sideways"})
+    with pytest.raises(abi.Error, match=COMPLAINT):
+        objects.session("linear", {**ON_PLUGIN, f"provider.{OPTION}": "sideways"})
 
 
 def test_a_device_that_it_lacks_is_refused(objects):
