@@ -98,7 +98,7 @@ class RowsTest extends LocalTest {
 
     // Each batch after the first adds only its result, and on a device the host's copy of that.
     int results = Fixtures.variable("ORTBIND_TEST_DEVICE").equals("cpu") ? 1 : 2;
-    assertThat(OrtNativeLibrary.allocations() - before).isEqualTo(2 * forOneBatch + 99 * results);
+    assertThat(OrtNativeLibrary.allocations() - before).isEqualTo(2 * forOneBatch + 99L * results);
   }
 
   @Test
