@@ -1,0 +1,74 @@
+"""Fuzzes the parsers. Arguments name programs to run alone, or are libFuzzer's own flags.
+
+By default each makes a fixed number of runs from a fixed seed. For a longer search:
+`./dev test fuzz -- graph_scan -runs=-1 -max_total_time=600 -seed=0`.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from tools.dev import cmake, discovery, models, onnxruntime, process
+from tools.dev.fetch import conda, pip
+from tools.dev.paths import BUILD, ROOT
+from tools.dev.suites import Counts, Request, Suite
+
+FOLDER = BUILD / "fuzz"
+FLAGS = ("-seed=1", "-runs=10000", "-timeout=60", f"-artifact_prefix={FOLDER}/")
+WRITE_ARRAYS = """
+import numpy
+for number, dtype in enumerate(["<f4", ">i8", "?", "<U3", "S2", "<f2"]):
+    numpy.save(str(number), numpy.ones((2, 3), dtype, order="CF"[number % 2]))
+"""
+
+
+def seed_options(corpus: Path) -> None:
+    (corpus / "options").write_bytes(b"a\0true\0b.c\0-5\0b.c\x009223372036854775807")
+
+
+def seed_device_names(corpus: Path) -> None:
+    (corpus / "name").write_text("Cuda-pinned:12")
+
+
+def seed_models(corpus: Path) -> None:
+    for model in models.build().glob("*.onnx"):
+        shutil.copy(model, corpus)
+
+
+def seed_arrays(corpus: Path) -> None:
+    process.run([pip.python("python"), "-c", WRITE_ARRAYS], cwd=corpus)
+
+
+# The programs of tests/fuzz/CMakeLists.txt, each with what writes its first inputs, and with the
+# length of its longest.
+FUZZERS: dict[str, tuple[Callable[[Path], None], int]] = {
+    "options": (seed_options, 96),
+    "device_name": (seed_device_names, 64),
+    "graph_scan": (seed_models, 40_000),
+    "npy": (seed_arrays, 1024),
+}
+
+
+def run(request: Request) -> Counts:
+    flags = [word for word in request.arguments if word.startswith("-")]
+    names = [word for word in request.arguments if word not in flags]
+    settings = {
+        "CMAKE_CXX_COMPILER": conda.environment("clang") / "bin/clang++",
+        "ORTBIND_ONNXRUNTIME_INCLUDE_DIR": onnxruntime.headers(),
+    }
+    cmake.build_project(ROOT / "tests/fuzz", FOLDER, settings)
+
+    counts = Counts()
+    for name, (seed, length) in discovery.choose("fuzzer", FUZZERS, names or [*FUZZERS]).items():
+        with tempfile.TemporaryDirectory() as corpus:
+            seed(Path(corpus))
+            program = FOLDER / f"bin/{name}_fuzzer"
+            result = process.transcript([program, *FLAGS, f"-max_len={length}", *flags, corpus])
+        passed = result.returncode == 0
+        print(f"{name}:", *result.stdout.splitlines()[-1 if passed else -80 :], sep="\n  ")
+        counts += Counts(passed=1) if passed else Counts(failed=1)
+    return counts
+
+
+SUITE = Suite("libFuzzer on each parser, briefly", run)
