@@ -26,7 +26,7 @@ def run(request: Request, variant: str) -> Counts:
 
     An argument is a flag for GoogleTest, the name of a program to run alone, or a filter.
     """
-    env = _with_sanitizer_options(request.target.environment(variant))
+    env = with_sanitizer_options(request.target.environment(variant))
     folder = cmake.configure(variant, ["tests"])
     names = _programs(folder, request.target_name).keys()
     chosen = [word for word in request.arguments if word in names]
@@ -70,7 +70,7 @@ def _flags(words: Sequence[str]) -> list[str]:
     return [*flags, f"--gtest_filter={':'.join(patterns)}"] if patterns else flags
 
 
-def _with_sanitizer_options(env: Environment) -> Environment:
+def with_sanitizer_options(env: Environment) -> Environment:
     """Adds our options before the user's, and the suppressions in tests/sanitizers."""
     for variable, options in SANITIZER_OPTIONS.items():
         suppressions = (

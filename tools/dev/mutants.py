@@ -1,0 +1,147 @@
+"""For each guarantee, edits that take a mechanism out of the core, and the test that must notice."""
+
+from dataclasses import dataclass
+
+from tools.dev.process import DevError
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """Replaces `old`, which stands once in a file of src/, with `new`."""
+
+    guarantee: int
+    without: str
+    file: str
+    old: str
+    new: str
+    test: str
+    target: str = "cpu"
+    program: str = "core_tests"
+
+    def apply(self, source: str) -> str:
+        if (count := source.count(self.old)) != 1:
+            raise DevError(f"src/{self.file} has {self.old!r} {count} times; update its mutant")
+        return source.replace(self.old, self.new)
+
+
+MUTANTS = (
+    Mutant(
+        guarantee=1,
+        without="staging an input again at each run",
+        file="binding/wiring.cpp",
+        old="copy_tensor(tensor, *input.staging, lane);",
+        new="if (input.stamp != feed.stamp) copy_tensor(tensor, *input.staging, lane);",
+        test="FreshInputs.ARunSeesAWriteMadeAfterBinding",
+        target="cuda-sim",
+    ),
+    Mutant(
+        guarantee=2,
+        without="binding an output again before each run",
+        file="binding/wiring.cpp",
+        old="check(ort().BindOutputToDevice(",
+        new="if (all) check(ort().BindOutputToDevice(",
+        test="StableResults.LaterRunsLeaveHeldResultsAlone",
+    ),
+    Mutant(
+        guarantee=3,
+        without="reshaping a staging tensor",
+        file="binding/wiring.cpp",
+        old="!input.staging || input.staging->shape() != tensor.shape()",
+        new="!input.staging",
+        test="ChangingShapes.OutputsFollowTheInputWithNoRebinding",
+        target="cuda-sim",
+    ),
+    Mutant(
+        guarantee=4,
+        without="checking an input when it is bound",
+        file="binding/slots.cpp",
+        old="port.check_value(*value);",
+        new="",
+        test="Mistakes.AWrongTypeIsRefusedWhenItIsBound",
+    ),
+    Mutant(
+        guarantee=5,
+        without="the generation of a handle",
+        file="capi/handles.cpp",
+        old="slot.state.load(std::memory_order_relaxed) + kGeneration",
+        new="kGeneration",
+        test="Closing.AStaleHandleNeverNamesANewObject",
+    ),
+    Mutant(
+        guarantee=5,
+        without="keeping an object alive for the calls that use it",
+        file="capi/handles.cpp",
+        old="(state & HandleSlot::kPins) == 1",
+        new="true",
+        test="SlowRun.ClosingEverythingUnderItFreesAllWhenItEnds",
+        program="concurrency_tests",
+    ),
+    Mutant(
+        guarantee=6,
+        without="counting a copy for its binding",
+        file="device/copy.cpp",
+        old="lane.tally->add(counter, bytes);",
+        new="",
+        test="CountedCopiesOnDevice.ARunCountsWhatItStagesForTheBindingAndTheProcess",
+        target="cuda-sim",
+    ),
+    Mutant(
+        guarantee=6,
+        without="a strict binding's refusal of a staged input",
+        file="binding/slots.cpp",
+        old="refuse_copy(Feed{&port, content});",
+        new="",
+        test="StrictOnDevice.WhatNeedsACopyIsRefusedWhenItIsBound",
+        target="cuda-sim",
+    ),
+    Mutant(
+        guarantee=7,
+        without="the check for overlap",
+        file="binding/slots.cpp",
+        old="check_overlap(*port);",
+        new="",
+        test="NoOverrun.AnOutputThatOverlapsAnInputIsRefused",
+    ),
+    Mutant(
+        guarantee=7,
+        without="the check of a copy's type and shape",
+        file="tensor/copying.cpp",
+        old="  check_copy(source, target);",
+        new="",
+        test="NoOverrun.CopiesCheckTypeAndShape",
+    ),
+    Mutant(
+        guarantee=8,
+        without="the second buffer of state",
+        file="state/cell.cpp",
+        old="spare_ = Tensor::reuse(spare_, memory(), type(), std::move(shape), room);",
+        new="spare_ = Tensor::reuse(now_.tensor, memory(), type(), std::move(shape), room);",
+        test="FailedRuns.StateDoesNotAdvance",
+    ),
+    Mutant(
+        guarantee=9,
+        without="refusing calls on a busy binding",
+        file="tensor/gate.cpp",
+        old="(word & kCall) != 0",
+        new="false",
+        test="SlowRun.AStartedOneIsBusyUntilItIsWaitedFor",
+        program="concurrency_tests",
+    ),
+    Mutant(
+        guarantee=9,
+        without="ordering a run after the one that writes its input",
+        file="tensor/ordering.cpp",
+        old="rival.run = rival.gate->active_run();",
+        new="",
+        test="SlowRun.AnotherRunThatReadsItsOutputIsOrderedAfterIt",
+        program="concurrency_tests",
+    ),
+    Mutant(
+        guarantee=10,
+        without="counting live objects",
+        file="runtime/counters.cpp",
+        old="value.fetch_add(amount,",
+        new="value.fetch_add(counter == Counter::kLiveObjects ? 0 : amount,",
+        test="LiveCounts.BytesAreFreedWithTheirLastUser",
+    ),
+)
