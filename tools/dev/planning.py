@@ -58,6 +58,7 @@ def plan(kind: str, known: Mapping[str, Work], names: Sequence[str], on: str | N
 
 def describe(known: Mapping[str, Work]) -> None:
     """Prints a line for each piece of work."""
+    width = max(map(len, known), default=0) + 2
     for name, work in known.items():
         where = f" [{', '.join(work.targets)}]" if work.targets else ""
-        print(f"{name:14}{work.summary}{where}{'' if work.default else ' (only when named)'}")
+        print(f"{name:{width}}{work.summary}{where}{'' if work.default else ' (only when named)'}")

@@ -31,7 +31,7 @@ def run(
             counts = _run_suite(known[step.name], Request(step.target or "cpu", arguments))
         total += counts
         verdict = "FAILED" if counts.failed else "ok" if counts.passed else "SKIPPED"
-        summary.append(f"{verdict:8}{step!s:28}{time.monotonic() - start:7.1f} s   {counts}")
+        summary.append(f"{verdict:8}{step!s:32}{time.monotonic() - start:7.1f} s   {counts}")
     print("", *summary, "", total, sep="\n")
     return 1 if total.failed or not total.passed else 0
 
