@@ -34,7 +34,8 @@ int64_t Binding::count(Counter counter) {
   return tally_.get(counter);
 }
 
-const Port& Binding::not_state(const Port& port) const {
+const Port& Binding::bindable(Role role, std::string_view name) const {
+  const Port& port = role == Role::kOutput ? session_->output(name) : session_->input(name);
   if (state_.owns(port)) {
     fail(Code::kInvalidState, port.title(), " is state, which the binding keeps for itself; ",
          "it can be read without being bound");
@@ -53,14 +54,14 @@ State::CheckFree Binding::check_free() const {
 
 void Binding::bind_input(std::string_view name, ValuePtr value) {
   const Call call(*this);
-  const Port& port = not_state(session_->input(name));
+  const Port& port = bindable(Role::kInput, name);
   settled_ = settled_ && slots_.at(port).value == value;
   slots_.bind_input(port, std::move(value));
 }
 
 void Binding::bind_output(std::string_view name, TensorPtr tensor) {
   const Call call(*this);
-  const Port& port = not_state(session_->output(name));
+  const Port& port = bindable(Role::kOutput, name);
   settled_ = settled_ && slots_.at(port).value == tensor;
   slots_.bind_output(port, std::move(tensor));
 }
@@ -68,13 +69,13 @@ void Binding::bind_output(std::string_view name, TensorPtr tensor) {
 void Binding::bind_output(std::string_view name, Memory& memory) {
   const Call call(*this);
   settled_ = false;
-  slots_.bind_output(not_state(session_->output(name)), memory);
+  slots_.bind_output(bindable(Role::kOutput, name), memory);
 }
 
 void Binding::unbind_input(std::string_view name) {
   const Call call(*this);
   settled_ = false;
-  slots_.unbind_input(not_state(session_->input(name)));
+  slots_.unbind_input(bindable(Role::kInput, name));
 }
 
 void Binding::clear_inputs() {

@@ -69,7 +69,7 @@ class Binding {
   };
 
   [[nodiscard]] Lane lane() { return {.tally = &tally_, .stream = session_->stream()}; }
-  [[nodiscard]] const Port& not_state(const Port& port) const;
+  [[nodiscard]] const Port& bindable(Role role, std::string_view name) const;
   [[nodiscard]] State::CheckFree check_free() const;
   void forget_wiring();
 

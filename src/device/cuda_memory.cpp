@@ -178,7 +178,7 @@ void CudaMemory::copy(Address target, Address source, int64_t bytes, const Lane&
   const CudaRuntime& runtime = cuda();
   const DeviceScope scope(*this);
   const auto size = static_cast<size_t>(bytes);
-  const CudaRuntime::Stream stream = stream_of(lane);
+  CudaRuntime::Stream stream = stream_of(lane);
   CudaRuntime::Status status = 0;
   if (source.memory->on_host()) {
     status = runtime.copy(target.data, source.data, size, CudaRuntime::kHostToDevice, stream);
@@ -202,7 +202,7 @@ bool CudaMemory::select(void* target, void* source, const Selection& selection, 
   }
   const CudaRuntime& runtime = cuda();
   const DeviceScope scope(*this);
-  const CudaRuntime::Stream stream = stream_of(lane);
+  CudaRuntime::Stream stream = stream_of(lane);
   const auto target_pitch = static_cast<size_t>(selection.width() * selection.item_bytes);
   const auto source_pitch = static_cast<size_t>(selection.extent * selection.item_bytes);
   const auto rows = static_cast<size_t>(selection.outer);

@@ -1,7 +1,6 @@
 #include "device/plugin.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 #include <mutex>
 
@@ -24,17 +23,6 @@ std::vector<const OrtEpDevice*> discovered_devices() {
   size_t count = 0;
   check(ort().GetEpDevices(Runtime::get().env(), &devices, &count));
   return {devices, devices + count};
-}
-
-/// ORT looks for a relative path beside its own library only. Here that is the second choice.
-std::string locate(const std::string& path) {
-  std::error_code problem;
-  const std::filesystem::path here = std::filesystem::absolute(native_path(path), problem);
-  if (!std::filesystem::exists(here, problem)) {
-    return path;
-  }
-  const std::u8string letters = here.u8string();
-  return {letters.begin(), letters.end()};
 }
 
 }  // namespace
@@ -69,7 +57,8 @@ std::string Plugin::describe(int id) const {
 }
 
 void load_plugin(const std::string& name, const std::string& library) {
-  const std::string path = locate(library);
+  // ORT looks for a relative path beside its own library only. Here that is the second choice.
+  const std::string path = open_file(library) ? absolute_path(library) : library;
   const std::scoped_lock lock(registry_mutex);
   for (const Plugin* loaded : registry()) {
     if (loaded->name != name) {

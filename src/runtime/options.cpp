@@ -16,9 +16,8 @@ PairArrays::PairArrays(const Pairs& pairs) {
 
 std::optional<int64_t> parse_integer(std::string_view digits) {
   int64_t value = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, problem] = std::from_chars(digits.data(), end, value);
-  if (problem != std::errc() || stop != end) {
+  const auto [stop, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (problem != std::errc() || stop != digits.data() + digits.size()) {
     return std::nullopt;
   }
   return value;

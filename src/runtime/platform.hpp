@@ -20,6 +20,8 @@ using NativePath = std::string;
 /// A path as ORT and the system take it.
 NativePath native_path(const std::string& path);
 std::string_view file_name(std::string_view path);
+/// Links stay as they are.
+std::string absolute_path(const std::string& path);
 bool is_directory(const std::string& path);
 bool is_same_file(const std::string& first, const std::string& second);
 std::optional<std::string> environment_variable(const char* name);

@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -7,6 +8,8 @@
 #include <link.h>
 #endif
 
+#include <array>
+#include <climits>
 #include <cstdlib>
 
 #include "runtime/platform.hpp"
@@ -16,6 +19,14 @@ namespace ortbind::core {
 NativePath native_path(const std::string& path) { return path; }
 
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string absolute_path(const std::string& path) {
+  std::array<char, PATH_MAX> folder{};
+  if (path.starts_with('/') || getcwd(folder.data(), folder.size()) == nullptr) {
+    return path;
+  }
+  return std::string(folder.data()) + "/" + path;
+}
 
 bool is_directory(const std::string& path) {
   struct stat status = {};

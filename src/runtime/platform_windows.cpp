@@ -57,6 +57,8 @@ std::string_view file_name(std::string_view path) {
   return path.substr(path.find_last_of("/\\") + 1);
 }
 
+std::string absolute_path(const std::string& path) { return to_utf8(full_path(path)); }
+
 bool is_directory(const std::string& path) {
   const DWORD attributes = GetFileAttributesW(native_path(path).c_str());
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;

@@ -1,6 +1,7 @@
 #include "session/graph_scan.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <functional>
 #include <unordered_map>
 #include <vector>
@@ -33,7 +34,7 @@ constexpr size_t kPresentKey = 1;
 
 constexpr int kDeepestSubgraph = 32;
 
-struct Malformed {};
+struct Malformed : std::exception {};
 
 struct Range {
   int64_t begin = 0;

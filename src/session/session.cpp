@@ -10,6 +10,7 @@ namespace {
 [[noreturn]] void fail_unknown(std::string_view what, std::string_view name,
                                const std::vector<Port>& ports) {
   std::vector<std::string_view> names;
+  names.reserve(ports.size());
   for (const Port& port : ports) {
     names.push_back(port.name);
   }
@@ -23,6 +24,7 @@ void add_custom_metadata(const OrtModelMetadata* metadata, Pairs& pairs) {
   int64_t count = 0;
   check(ort().ModelMetadataGetCustomMetadataMapKeys(metadata, allocator, &keys, &count));
   std::vector<std::string> names;
+  names.reserve(static_cast<size_t>(count));
   for (int64_t i = 0; i < count; ++i) {
     names.push_back(take_string(keys[i]));
   }

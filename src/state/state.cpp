@@ -21,6 +21,7 @@ int64_t batch_of(const std::vector<Layout>& layouts) {
 
 std::string input_names(const std::vector<Cell>& cells) {
   std::vector<std::string_view> names;
+  names.reserve(cells.size());
   for (const Cell& cell : cells) {
     names.push_back(cell.layout().input->name);
   }
@@ -84,6 +85,7 @@ void State::declare(Declaration declaration, const CheckFree& check_free, const 
     }
   }
   std::vector<Cell> cells;
+  cells.reserve(layouts.size());
   for (const Layout& layout : layouts) {
     cells.emplace_back(layout, declaration.initial, declaration.max_tokens, lane);
   }

@@ -73,6 +73,7 @@ Numbers Timeline::positions(int64_t tokens, bool compact) const {
 
 std::vector<int64_t> Timeline::last_positions(int64_t tokens) const {
   std::vector<int64_t> last;
+  last.reserve(padding.size());
   for (const int64_t count : padding) {
     last.push_back(length + tokens - count - 1);
   }
