@@ -30,7 +30,7 @@ public final class DetectSpeech extends Example {
   @Override
   void run() throws IOException {
     try (var recording = new Recording(file);
-        var session = VoiceDetector.open(model, device);
+        var session = open(model);
         var detector = new VoiceDetector(session)) {
       OrtTransfers before = OrtDevices.transfers();
       long start = System.nanoTime();

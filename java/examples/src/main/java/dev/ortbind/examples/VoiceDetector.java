@@ -5,7 +5,6 @@ import static dev.ortbind.ElementType.FLOAT32;
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtIoBinding;
-import java.nio.file.Path;
 import java.util.Arrays;
 
 /** Silero VAD as a stream. Its recurrent state stays on the device from one chunk to the next. */
@@ -30,21 +29,6 @@ final class VoiceDetector implements AutoCloseable {
     try (var rate = OrtDeviceTensor.scalar((long) Recording.RATE)) {
       binding.bindInput("sr", rate);
     }
-  }
-
-  /** Opens the model. On WebGPU, ONNX Runtime 1.26 gets its convolutions wrong in NHWC layout. */
-  static IoBindingSession open(Path model, String device) {
-    IoBindingSession session = IoBindingSession.builder(model).device(device).open();
-    // Only now is it known what "auto" chose.
-    String chosen = session.device();
-    if (!chosen.startsWith("webgpu")) {
-      return session;
-    }
-    session.close();
-    return IoBindingSession.builder(model)
-        .device(chosen)
-        .providerOption("preferredLayout", "NCHW")
-        .open();
   }
 
   /** The probability of speech in the next chunk. A short last one is filled with silence. */

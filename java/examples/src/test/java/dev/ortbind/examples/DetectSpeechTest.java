@@ -32,7 +32,7 @@ final class DetectSpeechTest extends ExampleTest {
     List<Float> expected = ON_CPU ? all : all.subList(0, 40);
     assertThat(expected).anyMatch(each -> each < 0.1).anyMatch(each -> each > 0.9);
     try (var recording = new Recording(SPEECH);
-        var session = VoiceDetector.open(MODEL, DEVICE);
+        var session = open(MODEL);
         var detector = new VoiceDetector(session)) {
       OrtTransfers before = OrtDevices.transfers();
       for (float probability : expected) {
