@@ -30,7 +30,9 @@ public final class DoubleBuffering extends Example {
       description = "The shape of a batch, such as 8,3,224,224.")
   long[] shape = {};
 
-  @Option(names = "--batches", description = "How many to run. Batch n is filled with n.")
+  @Option(
+      names = "--batches",
+      description = "How many to run. Batch n is filled with n. Default: ${DEFAULT-VALUE}")
   int batches = 100;
 
   DoubleBuffering() {}

@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** What the example programs share: the choice of device, and how they report. */
-@Command(showDefaultValues = true, sortOptions = false, usageHelpWidth = 100)
+@Command(sortOptions = false, usageHelpWidth = 100)
 abstract class Example implements Callable<Integer> {
   @Option(
       names = {"-h", "--help"},
@@ -24,7 +24,9 @@ abstract class Example implements Callable<Integer> {
       description = "Show this help.")
   boolean help;
 
-  @Option(names = "--device", description = "auto, cpu, cuda, cuda:1, webgpu and so on.")
+  @Option(
+      names = "--device",
+      description = "auto, cpu, cuda, cuda:1, webgpu and so on. Default: ${DEFAULT-VALUE}")
   String device = "auto";
 
   PrintWriter out = new PrintWriter(PrintWriter.nullWriter());

@@ -23,10 +23,15 @@ public final class GenerateText extends Example {
       description = "The folder of SmolLM2-135M-Instruct: model.onnx and tokenizer.json.")
   Path model = Path.of("");
 
-  @Option(names = "--tokens", description = "The most tokens to generate.")
+  @Option(
+      names = "--tokens",
+      description = "The most tokens to generate. Default: ${DEFAULT-VALUE}")
   int limit = 128;
 
-  @Parameters(arity = "0..1", paramLabel = "QUESTION", description = "What to ask.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "QUESTION",
+      description = "What to ask. Default: ${DEFAULT-VALUE}")
   String question = "Tell a long story about a lighthouse keeper.";
 
   GenerateText() {}

@@ -33,7 +33,7 @@ public final class SemanticSearch extends Example {
       description = "The folder of all-MiniLM-L6-v2: onnx/model.onnx and tokenizer.json.")
   Path model = Path.of("");
 
-  @Option(names = "--query", description = "What to look for.")
+  @Option(names = "--query", description = "What to look for. Default: ${DEFAULT-VALUE}")
   String query = "Why is my neural network slow on the GPU?";
 
   @Parameters(
