@@ -9,12 +9,14 @@ using CacheOnSim = CudaTest;
 TEST_F(CacheOnSim, NeitherCrossesToTheHostNorAllocatesWhileItFills) {
   constexpr std::int64_t kTokens = 60;
   sim::set("ledger_only", 1);
-  for (const char* model : {"decoder_concat", "decoder_gqa_lengths"}) {
+  // The CUDA provider leaves a float32 GroupQueryAttention to the CPU.
+  for (const auto& [model, type] :
+       {std::pair{"decoder_concat", kFloat}, std::pair{"decoder_gqa_f16", ElementType::kFloat16}}) {
     SCOPED_TRACE(model);
     Binding binding(open(model));
     binding.bind_kv_cache(kTokens);
     binding.bind_input("input_ids", Tensor::allocate(gpu(), ElementType::kInt64, {1, 1}));
-    binding.bind_output("logits", Tensor::allocate(gpu(), kFloat, {1, 1, 32}));
+    binding.bind_output("logits", Tensor::allocate(gpu(), type, {1, 1, 32}));
     binding.run();
     sim::reset_ledger();
     for (std::int64_t token = 1; token < kTokens; ++token) {
@@ -22,8 +24,9 @@ TEST_F(CacheOnSim, NeitherCrossesToTheHostNorAllocatesWhileItFills) {
     }
     EXPECT_LEDGER("device_to_host_bytes", 0);
     EXPECT_LEDGER("allocations", 0);
-    // A mask and a few numbers for each step. The cache holds 256 bytes for each token.
-    EXPECT_LE(sim::count("host_to_device_bytes"), kTokens * 8 * kTokens);
+    // A mask, and the tables of ORT's Concat, for each step. The cache itself averages 7,680 bytes
+    // a step in float32, and half of that in float16.
+    EXPECT_LE(sim::count("host_to_device_bytes"), kTokens * 2048);
   }
 }
 
