@@ -14,6 +14,8 @@
   <description>Batch inference on Apache Spark DataFrames with ortbind</description>
 
   <properties>
+    <!-- For Javadoc: some of Spark's jars are no valid modules. -->
+    <legacyMode>true</legacyMode>
     <!-- True where this module is only built for the tests of another. -->
     <spark.skipTests>${skipTests}</spark.skipTests>
   </properties>
