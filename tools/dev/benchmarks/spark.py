@@ -16,7 +16,7 @@ def run(target: Target) -> Iterator[Row]:
     env = target.runtime_environment() | {"ORTBIND_LIBRARY": str(cmake.library())}
     spark.configure(env)
     classpath = os.pathsep.join(map(str, maven.classpath("spark-example")))
-    rows, rounds = EFFORT.choose(full=(768, 5), quick=(64, 1))
+    rows, rounds = EFFORT.choose(full=(512, 4), quick=(64, 1))
     with tempfile.TemporaryDirectory() as scratch:
         texts = Path(scratch, "texts.json")
         texts.write_text("\n".join(_texts(rows)), encoding="utf-8")
