@@ -1,6 +1,7 @@
 """The tests of java/ortbind-spark and its example. Arguments name test classes or methods."""
 
-from tools.dev import cmake, examples, onnxruntime, real_models, spark, surefire, targets
+from tools.dev import cmake, examples, maven, onnxruntime, real_models, spark, surefire, targets
+from tools.dev.paths import DEPS
 from tools.dev.process import Environment
 from tools.dev.suites import Counts, Request, Suite
 
@@ -22,6 +23,8 @@ def run(request: Request) -> Counts:
     if on_cpu:
         library = f"lib/lib{OPERATORS}{onnxruntime.LIBRARY_SUFFIX}"
         env["ORTBIND_TEST_OPERATORS"] = str(cmake.build(OPERATORS, parts=["tests"]) / library)
+        env["ORTBIND_TEST_OFFICIAL_JAR"] = str(maven.artifact("onnxruntime"))
+        env["ORTBIND_CACHE"] = str(DEPS / "cache/ortbind")
     if request.arguments == ["EmbedParquetTest"]:
         return _example(env)
     flags = [f"-DexcludedGroups={LEFT_OUT[request.target_name]}", *request.arguments]

@@ -24,13 +24,15 @@ final class Cluster implements AutoCloseable {
 
   final SparkSession spark;
 
-  Cluster(int executors, int cores, Map<String, Object> settings) throws IOException {
+  Cluster(int executors, int cores, Map<String, Object> settings, String... moreJars)
+      throws IOException {
     // A JVM can have only one context.
     SparkSession.getDefaultSession().foreach(Cluster::stop);
-    String jars = String.join(",", install());
+    List<String> jars = install();
+    jars.addAll(List.of(moreJars));
     spark =
         Fixtures.spark("local-cluster[%d, %d, 512]".formatted(executors, cores))
-            .config("spark.jars", jars)
+            .config("spark.jars", String.join(",", jars))
             .config("spark.executor.memory", "512m")
             .config("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
             .config("spark.cores.max", (long) executors * cores)

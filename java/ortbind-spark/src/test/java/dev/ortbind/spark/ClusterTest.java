@@ -46,7 +46,10 @@ class ClusterTest {
     try (OrtSparkModel alone = load(local)) {
       expected = alone.transform(input(local, 1)).collectAsList();
     }
-    cluster = new Cluster(2, 2, Map.of("spark.task.cpus", 2));
+    // The executors must find ONNX Runtime in the official jar that comes with the job.
+    Map<String, Object> settings =
+        Map.of("spark.task.cpus", 2, "spark.executorEnv.ORTBIND_ONNXRUNTIME", "");
+    cluster = new Cluster(2, 2, settings, Fixtures.variable("ORTBIND_TEST_OFFICIAL_JAR"));
     model = load(cluster.spark);
   }
 
