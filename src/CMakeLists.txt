@@ -34,8 +34,8 @@ target_compile_definitions(ortbind PRIVATE ORTBIND_VERSION="${PROJECT_VERSION}")
 
 if(WIN32)
   target_compile_definitions(ortbind PRIVATE "ORTBIND_API=__declspec(dllexport)")
-  # ortbind.dll with every compiler, since that is the name that the bindings look for.
-  set_target_properties(ortbind PROPERTIES PREFIX "")
+  # ortbind.dll and ortbind.lib with every compiler: the names that bindings and linkers look for.
+  set_target_properties(ortbind PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX ".lib")
 else()
   target_compile_definitions(ortbind PRIVATE "ORTBIND_API=__attribute__((visibility(\"default\")))")
 endif()
