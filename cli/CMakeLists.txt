@@ -39,3 +39,11 @@ set_target_properties(ortbind_cli PROPERTIES OUTPUT_NAME ortbind)
 target_include_directories(ortbind_cli PRIVATE .)
 target_link_libraries(ortbind_cli PRIVATE ortbind::ortbind ortbind_warnings CLI11::CLI11
                                           nlohmann_json::nlohmann_json)
+
+# Most compile time goes into shared headers. Debug builds, which the linter reads, stay apart.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set_target_properties(ortbind_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+# The work is the core's, so the command's own code need only be small and quick to build.
+target_compile_options(ortbind_cli PRIVATE "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>")
