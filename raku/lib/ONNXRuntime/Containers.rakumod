@@ -114,7 +114,7 @@ sub unowned(ONNXRuntime::Value:D $value) is export(:internal) {
 #| A numeric tensor as a native array, another as a flat list, and other values as plain data.
 sub flat-data(ONNXRuntime::Value:D $value) is export(:internal) {
     return $value.data unless $value ~~ ONNXRuntime::Tensor;
-    $value.type eq 'bool' | 'string' ?? $value.list !! $value.array
+    $value.type eq 'bool' || $value.type eq 'string' ?? $value.list !! $value.array
 }
 
 sub to-value(Mu $item, Str $type --> ONNXRuntime::Value) {

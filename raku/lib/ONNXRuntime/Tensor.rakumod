@@ -11,15 +11,26 @@ use X::ONNXRuntime;
 
 my constant GIST_ELEMENTS = 100;
 
+my class Description {
+    has $.type;
+    has $.shape;
+    has $.size;
+    has $.bytes;
+    has $.flags;
+    has $.memory;
+}
+
 #| An array of any rank, on the host or on a device. As with a shaped array, C<.list> is flat, and
 #| C<.elems> and the first index go along the first axis.
 class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
+    has Description $!description;
+
     #| A copy of Raku data. The shape is that of the data unless given; one dimension may be C<*>.
     method new(Mu $data, :$shape, Str :$type, :$memory = 'cpu') {
         refuse-unknown(%_);
         type-code($_) with $type;
         my $packed = pack-data($data, $type);
-        with-shape $shape, $packed, { create($packed, $_, $memory) }
+        with-shape $shape // $packed.shape, $packed.elements.elems, { create($packed, $_, $memory) }
     }
 
     #| Zeros, or empty strings.
@@ -56,28 +67,27 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
     }
 
     #| The element type, such as "float32".
-    method type(--> Str) { self!describe<type> }
+    method type(--> Str) { self!describe.type }
 
-    method shape(--> List) { self!describe<shape><> }
+    method shape(--> List) { self!describe.shape }
 
     #| The number of elements.
-    method size(--> Int) { [*] self.shape }
+    method size(--> Int) { self!describe.size }
 
-    method bytes(--> Int) { self!describe<bytes> }
+    method bytes(--> Int) { self!describe.bytes }
 
     #| The name of the memory that it lives in.
-    method memory(--> Str) { text-at(self!describe<memory>) }
+    method memory(--> Str) { text-at(self!describe.memory) }
 
-    method is-host-accessible(--> Bool) { so self!describe<flags> +& ORTBIND_FLAG_HOST_ACCESSIBLE }
+    method is-host-accessible(--> Bool) { so self!describe.flags +& ORTBIND_FLAG_HOST_ACCESSIBLE }
 
-    method is-read-only(--> Bool) { so self!describe<flags> +& ORTBIND_FLAG_READ_ONLY }
+    method is-read-only(--> Bool) { so self!describe.flags +& ORTBIND_FLAG_READ_ONLY }
 
     #| The elements as a flat native array: all, or C<$count> from the flat index C<$first>. No
     #| others leave the device. C<$type> converts them.
     method array(Str :$type, UInt :$first, UInt :$count) {
         refuse-unknown(%_);
-        my %own := self!describe;
-        my $size = [*] %own<shape>.list;
+        my $size = self.size;
         my $start = $first // 0;
         my $wanted = $count // ($size - $start max 0);
         # The core would refuse this too, but only after an array of that size had been made.
@@ -85,10 +95,10 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
             refuse("cannot read $wanted elements from index $start of a tensor that has $size",
                 X::ONNXRuntime::ShapeMismatch);
         }
-        if %own<type> eq 'string' && !$type {
+        if self.type eq 'string' && !$type {
             return array[str].new(self!blobs.skip($start).head($wanted).map(&text-of));
         }
-        my $host = $type // host-type(%own<type>);
+        my $host = $type // host-type(self.type);
         my $code = type-code($host);
         left-to-collector($wanted * ortbind_type_get_bits($code) div 8);
         my $array := new-array($host, $wanted);
@@ -223,18 +233,26 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
         self.size ?? "$title ({self!elements(0, GIST_ELEMENTS div 10)} ...)" !! $title
     }
 
-    method !describe(--> Map) {
-        my int64 @shape;
-        @shape[ORTBIND_MAX_RANK - 1] = 0;
+    # It never changes, so the core is asked again only for the error of a closed tensor.
+    method !describe(--> Description) {
+        return $!description if $!description.defined && !is-closed(self);
+        my int64 @extents;
+        @extents[ORTBIND_MAX_RANK - 1] = 0;
         my int32 $type;
         my int32 $flags;
         my int64 $rank;
         my int64 $bytes;
         my Pointer $memory .= new;
-        check ortbind_tensor_describe(handle-of(self), $type, address-of(@shape), $rank, $bytes,
+        check ortbind_tensor_describe(handle-of(self), $type, address-of(@extents), $rank, $bytes,
             $flags, $memory);
-        my $shape = (^$rank).map({ @shape[$_].Int }).List.eager;
-        %(type => type-name($type), :$shape, :$bytes, :$flags, :$memory)
+        my @shape;
+        my $size = 1;
+        for ^$rank -> $axis {
+            @shape.push(my Int $extent = @extents[$axis]);
+            $size *= $extent;
+        }
+        $!description = Description.new(
+            type => type-name($type), shape => @shape.List, :$size, :$bytes, :$flags, :$memory);
     }
 
     method !blobs(--> List) {
@@ -257,17 +275,16 @@ sub borrow-tensor(Mu $data, Str $type, $shape --> ONNXRuntime::Tensor) is export
         return ONNXRuntime::Tensor.new($data, :$type, :$shape);
     }
     my $bytes = $data.elems * ortbind_type_get_bits(type-code($type)) div 8;
-    with-shape $shape, pack-data($data, $type), {
+    with-shape $shape // ($data.elems,), $data.elems, {
         wrap-memory('cpu', address-of($data), $bytes, $type, $_,
             ORTBIND_FLAG_READ_ONLY +| ORTBIND_FLAG_CALL_SCOPED)
     }
 }
 
 # Leaves it to the core's reshape to work out a dimension that is given as *.
-sub with-shape($shape, $packed, &build) {
-    return build($packed.shape) if $shape === Any | List | Nil;
-    return build($shape) if $shape.is-lazy || !$shape.list.first(Whatever);
-    consume build(($packed.elements.elems,)), *.reshape($shape.list)
+sub with-shape($shape, Int $count, &build) {
+    return build($shape) if $shape.is-lazy || !$shape.list.first(Whatever, :k).defined;
+    consume build(($count,)), *.reshape($shape.list)
 }
 
 # Calls a function whose parameters start with a memory, a type and a shape.

@@ -12,6 +12,7 @@ class ONNXRuntime::Internal::Handle {
     has int $!number;
     has &!release;
     has Bool $!must-close = True;
+    has Bool $!closed = False;
     has Backtrace $!origin;
 
     method new(|) {
@@ -25,12 +26,12 @@ class ONNXRuntime::Internal::Handle {
 
     #| Lets go of the object, which lives on for whatever still uses it. Harmless when repeated.
     method close(::?CLASS:D: --> Nil) {
-        $!must-close = False;
+        $!closed = True;
         check &!release($!number);
     }
 
     submethod DESTROY() {
-        return unless $!number;
+        return if $!closed || !$!number;
         report-leak(self.^name, $!origin) if $!must-close;
         # Nobody is there to catch an error, such as that of a run that was never awaited.
         try self.close;
@@ -42,6 +43,8 @@ class ONNXRuntime::Internal::Handle {
     }
 
     method !number() { $!number }
+
+    method !closed() { $!closed }
 
     method !excuse() {
         $!must-close = False;
@@ -55,6 +58,10 @@ class ONNXRuntime::Internal::Handle {
 
     sub handle-of(::?CLASS:D $object --> Int) is export {
         $object!number
+    }
+
+    sub is-closed(::?CLASS:D $object --> Bool) is export {
+        $object!closed
     }
 
     #| Makes closing an object optional: the collector frees it without a report.
