@@ -54,7 +54,7 @@ def _installed() -> str:
 
 
 def _time(repository: str, code: str) -> float:
-    command = [raku.programs() / "raku", "-e", code]
+    command: process.Command = [raku.programs() / "raku", "-e", code]
     env = process.environment() | {"RAKULIB": repository}
     start = time.perf_counter()
     process.run(command, env=env)
