@@ -20,7 +20,8 @@ class Example:
 
 EXAMPLES = {
     "search": Example("SemanticSearch", real_models.minilm),
-    "generate": Example("GenerateText", real_models.decoder_in_place),
+    # Not the export that works in place, whose float32 attention CUDA would leave to the CPU.
+    "generate": Example("GenerateText", real_models.decoder),
     "vad": Example("DetectSpeech", real_models.vad, real_models.speech),
     "transcribe": Example("Transcribe", real_models.whisper, real_models.speech),
 }
