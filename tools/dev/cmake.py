@@ -61,6 +61,8 @@ def configure(variant: str, parts: Iterable[str]) -> Path:
         "ORTBIND_WARNINGS_AS_ERRORS": "ON" if process.in_ci() else "OFF",
     }
     _generate(ROOT, BUILD / variant, settings)
+    # Callers read the lists of commands and tests, which new files or CMake code have outdated.
+    process.run([tool("ninja"), "build.ninja"], cwd=BUILD / variant, quiet=True)
     return BUILD / variant
 
 
