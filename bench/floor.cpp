@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <stdexcept>
 
 #include "side.hpp"
@@ -45,8 +46,8 @@ Ort::Value tensor_of(const std::vector<T>& values, const Shape& shape) {
 std::vector<float> floats_in(const Ort::Value& tensor) {
   std::size_t bytes = 0;
   Ort::ThrowOnError(Ort::GetApi().GetTensorSizeInBytes(tensor, &bytes));
-  const auto* data = tensor.GetTensorData<float>();
-  return {data, data + bytes / sizeof(float)};
+  const std::span values(tensor.GetTensorData<float>(), bytes / sizeof(float));
+  return {values.begin(), values.end()};
 }
 
 /// Token ids for a text model's first input, and ones for its masks.

@@ -65,7 +65,7 @@ std::unique_ptr<Side> make(const Settings& settings) {
 }
 
 inline std::size_t element_count(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
 /// The values of a model's float input of that index.

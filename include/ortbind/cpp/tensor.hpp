@@ -203,7 +203,7 @@ class Tensor : public Value {
   }
 
   /// Another owner of the same tensor. Nothing is copied.
-  [[nodiscard]] Tensor share() const {
+  [[nodiscard]] Tensor share() const {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     return detail::make<Tensor>(ortbind_value_retain, handle());
   }
 
@@ -371,8 +371,11 @@ class Tensor : public Value {
 
     // Unsigned, because the dimensions before a 0 may overflow.
     [[nodiscard]] std::int64_t size() const {
-      return static_cast<std::int64_t>(std::accumulate(
-          shape.begin(), shape.begin() + rank, std::uint64_t{1}, std::multiplies<std::uint64_t>()));
+      std::uint64_t count = 1;
+      for (const std::int64_t extent : std::span(shape).first(static_cast<std::size_t>(rank))) {
+        count *= static_cast<std::uint64_t>(extent);
+      }
+      return static_cast<std::int64_t>(count);
     }
   };
 
