@@ -1,4 +1,4 @@
-"""For each guarantee, edits that take a mechanism out of the core, and the test that must notice."""
+"""For each guarantee, edits that take a mechanism out of the core, and the test that must fail."""
 
 from dataclasses import dataclass
 
@@ -41,6 +41,14 @@ MUTANTS = (
         old="check(ort().BindOutputToDevice(",
         new="if (all) check(ort().BindOutputToDevice(",
         test="StableResults.LaterRunsLeaveHeldResultsAlone",
+    ),
+    Mutant(
+        guarantee=2,
+        without="asking who holds a result before reusing it",
+        file="binding/slots.cpp",
+        old="result.use_count() != 1",
+        new="!result",
+        test="SteadyResults.OneThatIsHeldInAnyWayStays",
     ),
     Mutant(
         guarantee=3,
@@ -140,8 +148,8 @@ MUTANTS = (
         guarantee=10,
         without="counting live objects",
         file="runtime/counters.cpp",
-        old="value.fetch_add(amount,",
-        new="value.fetch_add(counter == Counter::kLiveObjects ? 0 : amount,",
+        old=", amount);",
+        new=", counter == Counter::kLiveObjects ? 0 : amount);",
         test="LiveCounts.BytesAreFreedWithTheirLastUser",
     ),
 )

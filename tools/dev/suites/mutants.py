@@ -22,6 +22,10 @@ def run(request: Request) -> Counts:
     programs = sorted({mutant.program for mutant in chosen})
     tests = cmake.build(*programs, variant="asan", parts=["tests"]) / "bin"
     _build(None)
+    # The tests ask for the library by its versioned name, which only the install rules give it.
+    for name in (tests.parent / "lib").glob("libortbind.so.*"):
+        (FOLDER / "lib" / name.name).unlink(missing_ok=True)
+        (FOLDER / "lib" / name.name).symlink_to("libortbind.so")
     healthy = {mutant: _status(mutant, tests) == 0 for mutant in chosen}
 
     counts = Counts()
