@@ -34,6 +34,8 @@ struct Expected {
   /// The caller's tensor that "y" is bound to, if any.
   Cell target;
   Cell result;
+  /// Runs without state take shorter ways through the core.
+  bool has_state = false;
   Total total;
   bool started = false;
   /// What waiting for the started run must report.
@@ -133,9 +135,15 @@ class Game {
   BindingSubject new_binding() {
     Binding binding(session_);
     binding.bind_input("step", rows(counting(4), pick(memories_)));
-    binding.bind_state("next_total", "total");
+    const auto model = std::make_shared<Expected>();
+    model->has_state = one_in(2);
+    if (model->has_state) {
+      binding.bind_state("next_total", "total");
+    } else {
+      binding.bind_input("total", rows(counting(4), pick(memories_)));
+    }
     binding.bind_output("y", pick(memories_));
-    return {std::move(binding), std::make_shared<Expected>()};
+    return {std::move(binding), model};
   }
 
   /// Whether a run that has not been waited for keeps a copy from reading or writing a tensor.
@@ -323,7 +331,14 @@ class Game {
     });
   }
 
+  static bool lacks_state(const BindingSubject& binding) {
+    return binding.model && !binding.model->has_state;
+  }
+
   bool state() {
+    if (lacks_state(*binding_)) {
+      return false;
+    }
     return for_binding().attempt([this] {
       Tensor copy = binding_->object.input("total");
       const Total& total = binding_->model->total;
@@ -334,7 +349,7 @@ class Game {
   }
 
   bool reset() {
-    return for_binding().attempt([this] {
+    return for_binding().when(lacks_state(*binding_), Code::kInvalidState).attempt([this] {
       binding_->object.reset_state();
       binding_->model->total = {};
     });
@@ -347,6 +362,7 @@ class Game {
     }
     return for_binding()
         .when(!target.model, Code::kClosed)
+        .when(lacks_state(*binding_) || lacks_state(target), Code::kInvalidState)
         .when(target.model && target.model->started, Code::kBusy)
         .attempt([&] {
           binding_->object.fork_state_to(target.object);
@@ -371,7 +387,7 @@ TEST(RandomCalls, TheyDoWhatASimpleModelOfTheGuaranteesSays) {
     SCOPED_TRACE(testing::Message() << "game " << number << " of ORTBIND_TEST_SEED=" << seed());
     {
       Game game((seed() * kGames) + number);
-      for (int move = 0; move < 500; ++move) {
+      for (int move = 0; move < 800; ++move) {
         game.play(successes);
         ASSERT_FALSE(HasFailure()) << "at move " << move;
       }
@@ -380,7 +396,7 @@ TEST(RandomCalls, TheyDoWhatASimpleModelOfTheGuaranteesSays) {
     ASSERT_EQ(runtime::live_objects(), objects);
   }
   for (const auto& [move, count] : successes) {
-    EXPECT_GE(count, 10) << move << " hardly ever went through";
+    EXPECT_GE(count, 5) << move << " hardly ever went through";
   }
 }
 

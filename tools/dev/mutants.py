@@ -140,7 +140,7 @@ MUTANTS = (
         without="ordering a run after the one that writes its input",
         file="tensor/ordering.cpp",
         old="rival.run = rival.gate->active_run();",
-        new="",
+        new="rival.run = 0;",
         test="SlowRun.AnotherRunThatReadsItsOutputIsOrderedAfterIt",
         program="concurrency_tests",
     ),
