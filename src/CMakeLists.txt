@@ -45,7 +45,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(exports "${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
   target_link_options(ortbind PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
                                       "LINKER:--gc-sections")
-  target_compile_options(ortbind PRIVATE -ffunction-sections -fdata-sections)
+  target_compile_options(ortbind PRIVATE -ffunction-sections -fdata-sections -fno-plt)
   set_property(TARGET ortbind APPEND PROPERTY LINK_DEPENDS "${exports}")
   # A process gets the first libstdc++ that is loaded, and some builds of ONNX Runtime need a newer
   # one than the system's. So the core loads none. Sanitizers need the shared one.

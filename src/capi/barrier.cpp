@@ -47,7 +47,7 @@ std::string_view name_from(const char* name, const char* what) {
   return {name, length};
 }
 
-std::vector<int64_t> shape_from(const int64_t* shape, int64_t rank) {
+Shape shape_from(const int64_t* shape, int64_t rank) {
   if (rank > ORTBIND_MAX_RANK) {
     fail(Code::kInvalidArgument, "a rank of ", rank, " is past the limit of ",
          int{ORTBIND_MAX_RANK});

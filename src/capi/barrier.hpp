@@ -9,6 +9,7 @@
 #include "runtime/error.hpp"
 #include "runtime/exit_guard.hpp"
 #include "runtime/options.hpp"
+#include "tensor/shape.hpp"
 
 struct ortbind_error {
   ortbind::core::Failure failure;
@@ -57,7 +58,7 @@ std::span<const Item> array_of(const Item* items, int64_t count, const char* wha
 }
 
 std::string_view name_from(const char* name, const char* what = "the name");
-std::vector<int64_t> shape_from(const int64_t* shape, int64_t rank);
+Shape shape_from(const int64_t* shape, int64_t rank);
 
 ortbind_strings* to_strings(std::vector<std::string> items);
 ortbind_strings* to_strings(Pairs pairs);

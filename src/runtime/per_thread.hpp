@@ -13,7 +13,7 @@ inline constexpr size_t kCacheLine = 64;
 template <typename Record>
 class PerThread {
  public:
-  static Record& mine() {
+  [[gnu::always_inline]] static Record& mine() {
     Node* node = own_;
     return (node != nullptr ? *node : take()).record;
   }
@@ -64,7 +64,7 @@ class PerThread {
 
 /// Adds to a number in this thread's own record.
 template <typename Number>
-void add_to_own(std::atomic<Number>& number, Number amount) {
+[[gnu::always_inline]] inline void add_to_own(std::atomic<Number>& number, Number amount) {
   number.store(number.load(std::memory_order_relaxed) + amount, std::memory_order_release);
 }
 

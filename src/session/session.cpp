@@ -47,14 +47,24 @@ std::span<const Port> Session::ports(Role role) const {
   return role == Role::kInput ? all.first(required_inputs_) : all.subspan(required_inputs_);
 }
 
+const Port* Session::find(const std::vector<Port>& ports, const Names& names,
+                          std::string_view name) {
+  // Comparing a few names is quicker than hashing one.
+  constexpr size_t kFew = 8;
+  if (ports.size() <= kFew) {
+    const auto found = std::ranges::find(ports, name, &Port::name);
+    return found != ports.end() ? &*found : nullptr;
+  }
+  const auto found = names.find(name);
+  return found != names.end() ? found->second : nullptr;
+}
+
 const Port* Session::find_input(std::string_view name) const {
-  const auto found = input_names_.find(name);
-  return found != input_names_.end() ? found->second : nullptr;
+  return find(inputs_, input_names_, name);
 }
 
 const Port* Session::find_output(std::string_view name) const {
-  const auto found = output_names_.find(name);
-  return found != output_names_.end() ? found->second : nullptr;
+  return find(outputs_, output_names_, name);
 }
 
 const Port& Session::input(std::string_view name) const {

@@ -82,6 +82,8 @@ class Session {
   using Create = std::function<OrtStatus*(const OrtSessionOptions*, OrtSession**)>;
 
   static SessionPtr load(const Options& options, const std::string& source, const Create& create);
+  static const Port* find(const std::vector<Port>& ports, const Names& names,
+                          std::string_view name);
   void read_model();
   void place_ports(Role role);
   [[nodiscard]] Owned<OrtAllocator> allocator() const;

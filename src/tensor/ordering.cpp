@@ -95,7 +95,7 @@ void Claim::drop() {
   }
   Storage::Users& users = users_of(*std::exchange(tensor_, nullptr));
   const std::scoped_lock lock(users.mutex);
-  const auto mine = std::ranges::find_if(users.claims, [this](const auto& claim) {
+  auto* const mine = std::ranges::find_if(users.claims, [this](const auto& claim) {
     return claim.gate == gate_ && claim.writes == writes_;
   });
   *mine = users.claims.back();

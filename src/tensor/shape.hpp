@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "runtime/element_type.hpp"
+#include "runtime/small_vector.hpp"
 
 namespace ortbind::core {
 
-using Shape = std::vector<int64_t>;
+using Shape = SmallVector<int64_t, 5>;
 using ShapeView = std::span<const int64_t>;
 
 /// Refuses a negative dimension, and a rank or size past the limits.

@@ -7,6 +7,7 @@
 
 #include "device/memory.hpp"
 #include "runtime/owned.hpp"
+#include "runtime/small_vector.hpp"
 
 namespace ortbind::core {
 
@@ -53,7 +54,7 @@ class Storage {
 
     /// Guards the claims. Copies hold it too: alone if they write.
     std::shared_mutex mutex;
-    std::vector<Claim> claims;
+    SmallVector<Claim, 1> claims;
     int writers = 0;
     std::atomic<bool> has_queued{false};
     std::vector<QueuedUse> queued;

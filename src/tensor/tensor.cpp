@@ -30,11 +30,11 @@ std::pair<ElementType, Shape> layout_of(const OrtValue* tensor) {
     const int64_t* extents = nullptr;
     size_t rank = 0;
     check(api.GetTensorElementTypeAndShapeDataReference(tensor, &number, &extents, &rank));
-    shape.assign(extents, extents + rank);
+    shape = Shape(extents, extents + rank);
   } else {
     const auto info = create<OrtTensorTypeAndShapeInfo>(api.GetTensorTypeAndShape, tensor);
     check(api.GetTensorElementType(info.get(), &number));
-    shape.resize(ask<size_t>(api.GetDimensionsCount, info.get()));
+    shape = Shape(ask<size_t>(api.GetDimensionsCount, info.get()));
     check(api.GetDimensions(info.get(), shape.data(), shape.size()));
   }
   const ElementType type = from_ort(number);
