@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.models import FLOAT, constant, graph, node, tensor
-from tests.models.decoders import Size, concat_attention, decoder
+from tests.models import FLOAT, INT64, constant, graph, node, tensor
+from tests.models._wiring import Wiring
+from tests.models.decoders import NEW, Size, Transformer, cache_names, concat_attention, decoder
 
 # The width of the tensor between the chained models. With 8,192 rows it is 32 MB.
 WIDE = 1024
@@ -36,6 +37,38 @@ def narrowing():
     return graph([node("MatMul", "x w", "y")], *ports, [weights])
 
 
+def spreading():
+    """What `widening` computes, as an element-wise product."""
+    weights = constant("w", np.linspace(1, 2, WIDE)[None], np.float32)
+    ports = [tensor("x", FLOAT, ["n", 1])], [tensor("y", FLOAT, ["n", WIDE])]
+    return graph([node("Mul", "x w", "y")], *ports, [weights])
+
+
+def sampling():
+    """Negates every element, and gives the last of each row."""
+    g = Wiring()
+    g("Slice", g("Neg", "x"), [WIDE - 1], [WIDE], [1], to_name="y")
+    ports = [tensor("x", FLOAT, ["n", WIDE])], [tensor("y", FLOAT, ["n", 1])]
+    return graph(g.nodes, *ports, g.weights)
+
+
+def cache_only(size):
+    """A decoder that does little but grow its cache: a layer attends to its first token alone."""
+    g = Transformer(size)
+    inputs = [tensor(name, INT64, NEW) for name in ("input_ids", "position_ids")]
+    inputs.append(tensor("attention_mask", INT64, ["batch_size", "total_sequence_length"]))
+    outputs = [tensor("logits", FLOAT, [*NEW, size.width])]
+    hidden = g.heads(g.embed("position_ids"))
+    for layer in range(size.layers):
+        for past, present in zip(*cache_names(layer), strict=True):
+            g("Concat", past, hidden, axis=2, to_name=present)
+            hidden = g.mix(hidden, g("Slice", present, [0], [1], [2]))
+            inputs.append(tensor(past, FLOAT, size.cache("past_sequence_length")))
+            outputs.append(tensor(present, FLOAT, size.cache("total_sequence_length")))
+    g("Reshape", g("Transpose", hidden, perm=[0, 2, 1, 3]), [0, 0, size.width], to_name="logits")
+    return graph(g.nodes, inputs, outputs, g.weights)
+
+
 def main(folder):
     heavy = Size(layers=12, heads=8, head=64, positions=4096)
     built = {
@@ -43,6 +76,9 @@ def main(folder):
         "many_ports": negations(range(48)),
         "widening": widening(),
         "narrowing": narrowing(),
+        "spreading": spreading(),
+        "sampling": sampling(),
+        "cache_only": cache_only(heavy),
         "cache_heavy": decoder(concat_attention, size=heavy),
     }
     for name, model in built.items():

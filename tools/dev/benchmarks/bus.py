@@ -20,7 +20,7 @@ def _chain(target: Target) -> Row:
         OURS: java("Chain.Ortbind", between=target.device),
         OFFICIAL_BEST: java("Chain.Official"),
     }
-    with launch(target, sides, chain.work()) as workers:
+    with launch(target, sides, chain.work("widening", "narrowing")) as workers:
         for worker in workers.values():
             worker.steps(1)
         ours, theirs = (worker.count("bus_bytes", 1) for worker in workers.values())
@@ -36,7 +36,9 @@ def _decoder(target: Target) -> Row:
     tokens = EFFORT.choose(full=cache.TOKENS, quick=4)
     moved = []
     for name in ("Decoding.Ortbind", "Decoding.Official"):
-        with _workers.start(counting, java(name), cache.work(1, tokens, stride=1)) as worker:
+        with _workers.start(
+            counting, java(name), cache.work("cache_heavy", 1, tokens, stride=1)
+        ) as worker:
             moved.append(worker.count("bus_bytes", tokens) / tokens)
     label = f"across the bus for a token of the cache-heavy model, the mean of {tokens}"
     return Row(label, "bytes", moved[:1], OFFICIAL_BEST, moved[1:])

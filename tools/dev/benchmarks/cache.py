@@ -25,8 +25,8 @@ def run(target: Target) -> Iterator[Row]:
         yield from _against_the_host(target)
 
 
-def work(batch: int = BATCH, tokens: int = TOKENS, stride: int = STRIDE) -> Settings:
-    model = _workers.models() / "cache_heavy.onnx"
+def work(name: str, batch: int = BATCH, tokens: int = TOKENS, stride: int = STRIDE) -> Settings:
+    model = _workers.models() / f"{name}.onnx"
     return _peers.decoding(model, heads=8, batch=batch, tokens=tokens, stride=stride)
 
 
@@ -34,7 +34,9 @@ def _against_the_official_binding(target: Target) -> Row:
     sides = {name: _peers.decoding_sides(target)[name] for name in (OURS, OFFICIAL_BEST)}
     turns = TOKENS // STRIDE
     schedule = Schedule(launches=2, rounds=3, turns=turns, warm_up=turns, java_warm_up=0)
-    [row] = Times(WORK, race(target, sides, work(), schedule)).no_slower()
+    [row] = Times(
+        f"the cache-heavy model, {WORK}", race(target, sides, work("cache_heavy"), schedule)
+    ).no_slower()
     return row
 
 
@@ -44,8 +46,9 @@ def _against_the_host(target: Target) -> Iterator[Row]:
         THROUGH_HOST: Side("java", "Decoding.OrtbindThroughHost", heap="32m"),
     }
     schedule = Schedule(rounds=2, turns=TOKENS // STRIDE, warm_up=0, java_warm_up=0)
-    with launch(target, sides, work()) as workers:
-        times = Times(WORK, time_rounds(workers, schedule))
+    # No matrix products: a software driver's would hide every copy.
+    with launch(target, sides, work("cache_only")) as workers:
+        times = Times(f"the cache-only model, {WORK}", time_rounds(workers, schedule))
         ours, theirs = (worker.peak_bytes() for worker in workers.values())
     headline = f"a cache-heavy decode on {target.name} (software driver)"
     yield times.speedup(THROUGH_HOST, at_least=1.25, headline=headline)
@@ -60,7 +63,8 @@ def _growth(target: Target) -> Row:
     short = EFFORT.choose(full=TOKENS, quick=2 * STRIDE)
     peaks = []
     for tokens in (short, 10 * short):
-        with launch(target, {OURS: java("Decoding.Ortbind")}, work(1, tokens)) as workers:
+        decoding = work("cache_heavy", 1, tokens)
+        with launch(target, {OURS: java("Decoding.Ortbind")}, decoding) as workers:
             workers[OURS].steps(tokens // STRIDE)
             peaks.append(workers[OURS].peak_bytes())
     reserved = 2 * BYTES_PER_TOKEN * 9 * short

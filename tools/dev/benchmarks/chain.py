@@ -11,9 +11,9 @@ from tools.dev.targets import Target
 WORK = "two models with a 32 MB tensor between them"
 
 
-def work() -> Settings:
+def work(first: str, second: str) -> Settings:
     models = _workers.models()
-    return {"first": models / "widening.onnx", "second": models / "narrowing.onnx", "rows": 8192}
+    return {"first": models / f"{first}.onnx", "second": models / f"{second}.onnx", "rows": 8192}
 
 
 def run(target: Target) -> Iterator[Row]:
@@ -25,7 +25,8 @@ def run(target: Target) -> Iterator[Row]:
     if target.name == "cuda":
         sides[OFFICIAL_BEST] = java("Chain.Official")
     schedule = Schedule(launches=2, rounds=10, java_warm_up=0)
-    times = Times(WORK, race(target, sides, work(), schedule))
+    # Element-wise models: a software driver's matrix products would hide every copy.
+    times = Times(WORK, race(target, sides, work("spreading", "sampling"), schedule))
     headline = f"two chained models on {target.name} (software driver)"
     yield times.speedup(THROUGH_HOST, at_least=2, headline=headline)
     yield from times.speedups(OFFICIAL_BEST)
