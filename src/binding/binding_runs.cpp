@@ -234,6 +234,7 @@ void Binding::run_started(Started& started, const Turn& turn, bool on_stream) no
   } catch (...) {
     failure = current_failure();
     settled_ = false;
+    gate_->mark_failed();
   }
   control_.end(false);
   // The binding may be gone as soon as this is seen.

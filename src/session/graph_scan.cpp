@@ -1,12 +1,15 @@
 #include "session/graph_scan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <functional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "ortbind/ortbind.h"
+#include "runtime/error.hpp"
 #include "runtime/platform.hpp"
 
 namespace ortbind::core {
@@ -18,6 +21,10 @@ constexpr uint64_t kModelGraph = 7;
 constexpr uint64_t kModelFunction = 25;
 constexpr uint64_t kFunctionNode = 7;
 constexpr uint64_t kGraphNode = 1;
+/// From a graph, by way of input, type, tensor_type and shape, to each dim.
+constexpr std::array<uint64_t, 5> kToInputDimension = {11, 2, 1, 2, 1};
+constexpr uint64_t kDimensionName = 2;
+constexpr uint64_t kDimensionDenotation = 3;
 constexpr uint64_t kNodeInput = 1;
 constexpr uint64_t kNodeOutput = 2;
 constexpr uint64_t kNodeOperator = 4;
@@ -59,6 +66,7 @@ class Scanner {
         if (number == field::kModelGraph) {
           facts_.known = true;
           scan_nodes(body, field::kGraphNode, 0);
+          scan_dimensions(body, field::kToInputDimension);
         } else if (number == field::kModelFunction) {
           scan_nodes(body, field::kFunctionNode, 1);
         }
@@ -141,6 +149,18 @@ class Scanner {
       name += static_cast<char>(next_byte(range));
     }
     return name;
+  }
+
+  void scan_dimensions(Range message, std::span<const uint64_t> path) {
+    for_each_field(message, [&](uint64_t number, Range body) {
+      if (!path.empty() && number == path.front()) {
+        scan_dimensions(body, path.subspan(1));
+      } else if (path.empty() && number == field::kDimensionName) {
+        facts_.dimension_names.insert(read_name(body));
+      } else if (path.empty() && number == field::kDimensionDenotation) {
+        facts_.denotations.insert(lowered(read_name(body)));
+      }
+    });
   }
 
   void scan_nodes(Range parent, uint64_t node_field, int depth) {

@@ -1,10 +1,11 @@
-// Reads from an ONNX file the little that ORT's API does not tell: how its attention treats the
-// cache.
+// Reads from an ONNX file the little that ORT's API does not tell, such as how its attention treats
+// the cache.
 #pragma once
 
 #include <cstdint>
 #include <cstdio>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,9 @@ struct GraphFacts {
   /// What those nodes take as seqlens_k and total_sequence_length.
   std::string last_positions;
   std::string total_length;
+  /// Of the inputs' dimensions, before any is fixed. Denotations are in lower case.
+  std::set<std::string> dimension_names;
+  std::set<std::string> denotations;
 };
 
 /// Neither fails on malformed input, and both skip the weights.

@@ -61,6 +61,23 @@ Device find_device(const OrtSession* session) {
   return open_device("cpu");
 }
 
+/// ORT ignores an override that matches nothing.
+void check_overrides(const Options& options, const GraphFacts& facts) {
+  const auto require = [&facts](std::string_view what, const std::string& name,
+                                const std::set<std::string>& known) {
+    if (facts.known && !known.contains(name)) {
+      fail(Code::kUnknownName, "no input of the model has the ", what, " '", name, "'; they have ",
+           known.empty() ? "none" : join(known));
+    }
+  };
+  for (const auto& pair : options.with_prefix("dimension.")) {
+    require("dimension", pair.first, facts.dimension_names);
+  }
+  for (const auto& pair : options.with_prefix("denotation.")) {
+    require("denotation", lowered(pair.first), facts.denotations);
+  }
+}
+
 std::shared_lock<std::shared_mutex> exclude_captures(const Memory& memory) {
   return memory.kind() == MemoryKind::kCuda ? std::shared_lock(capture_mutex())
                                             : std::shared_lock<std::shared_mutex>();
@@ -123,6 +140,7 @@ SessionPtr Session::open(const std::string& path, const Options& options) {
     return ort().CreateSession(Runtime::get().env(), native_path(path).c_str(), native, result);
   });
   session->facts_ = scan_model(file.get());
+  check_overrides(options, session->facts_);
   return session;
 }
 
@@ -139,6 +157,7 @@ SessionPtr Session::open_bytes(std::string_view model, const Options& options) {
                                         result);
   });
   session->facts_ = scan_model(model);
+  check_overrides(options, session->facts_);
   return session;
 }
 

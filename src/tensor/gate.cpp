@@ -17,7 +17,7 @@ void Gate::enter_with(uint64_t bits) {
 
 void Gate::enter() { enter_with(kCall); }
 
-void Gate::leave() { word_ &= ~(kCall | kRun); }
+void Gate::leave() { word_ &= ~(kCall | kRun | kFailed); }
 
 bool Gate::begin_slowly() {
   enter_with(kCall | kRun);

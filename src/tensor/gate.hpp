@@ -48,6 +48,10 @@ class Gate : public std::enable_shared_from_this<Gate> {
   void clear_cancel() { word_ &= ~kCancel; }
   [[nodiscard]] bool is_cancelled() const { return (word_.load() & kCancel) != 0; }
 
+  /// For a started run. It lasts until the run has been waited for, and so its error seen.
+  void mark_failed() { word_ |= kFailed; }
+  [[nodiscard]] bool has_failed() const { return (word_.load() & kFailed) != 0; }
+
   void ask_attention() { word_ |= kAttention; }
   /// Keeps runs from starting during a copy. False if there is one that has not been waited for.
   bool hold();
@@ -67,6 +71,7 @@ class Gate : public std::enable_shared_from_this<Gate> {
   static constexpr uint64_t kAttention = 8;
   static constexpr uint64_t kCancel = 16;
   static constexpr uint64_t kAwaited = 32;
+  static constexpr uint64_t kFailed = 64;
   static constexpr uint64_t kHold = uint64_t{1} << 8U;
   static constexpr uint64_t kSerial = uint64_t{1} << 32U;
   static constexpr uint64_t kHoldMask = kSerial - kHold;

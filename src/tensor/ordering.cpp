@@ -189,7 +189,7 @@ Turn::Turn(Gate& gate, std::vector<const Claim*> claims) : claims_(std::move(cla
       has_queued = has_queued || users.has_queued;
       for (const auto& other : users.claims) {
         if (other.gate != &gate && (claim->writes() || other.writes)) {
-          rivals_.push_back({other.gate->shared_from_this()});
+          rivals_.push_back({other.gate->shared_from_this(), !claim->writes()});
         }
       }
     }
@@ -209,6 +209,10 @@ void Turn::await(const Gate& gate, const Lane& lane) const {
       if (gate.is_cancelled()) {
         return;
       }
+    }
+    if (rival.feeds && rival.gate->has_failed()) {
+      fail(Code::kFailed, "the started run that was to write an input of this one has failed or ",
+           "was cancelled; wait for that one to get its error");
     }
   }
   for (const Claim* claim : claims_) {

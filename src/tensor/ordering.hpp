@@ -66,12 +66,15 @@ class Turn {
   /// Makes the run active, behind all active runs that conflict with it.
   Turn(Gate& gate, std::vector<const Claim*> claims);
 
-  /// Returns when the run may use its tensors, or once it is cancelled.
+  /// Returns when the run may use its tensors, or once it is cancelled. Fails if a run that was to
+  /// write its input has failed and no one knows yet.
   void await(const Gate& gate, const Lane& lane) const;
 
  private:
   struct Rival {
     std::shared_ptr<Gate> gate;
+    /// It writes a tensor that this run reads.
+    bool feeds = false;
     uint64_t run = 0;
   };
 

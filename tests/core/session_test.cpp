@@ -205,6 +205,12 @@ TEST(SessionOptionsOnCpu, AConfigEntryReachesOnnxRuntimeWhoseOwnFormatLoads) {
   EXPECT_TRUE(computes_linear(Session::open_bytes(read_file(saved), with_defaults({}))));
 }
 
+TEST(SessionOptions, FixingADimensionThatTheModelLacksIsRefused) {
+  EXPECT_ERROR(open("described", {{"dimension.m", "4"}}), Code::kUnknownName, "'m'", "have n");
+  EXPECT_ERROR(open("described", {{"denotation.DATA_TIME", "4"}}), Code::kUnknownName,
+               "data_batch");
+}
+
 TEST(SessionOptions, AFreeDimensionIsFixedByNameOrDenotation) {
   for (const char* key : {"dimension.n", "denotation.DATA_BATCH"}) {
     const Session session = open("described", {{key, 2}});

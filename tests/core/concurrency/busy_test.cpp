@@ -130,6 +130,20 @@ TEST_F(SlowRun, AnotherRunThatReadsItsOutputIsOrderedAfterIt) {
   binding_.wait();
 }
 
+TEST_F(SlowRun, AnotherRunThatReadsItsOutputFailsWithIt) {
+  Binding next(open("linear"));
+  next.bind_input("x", y_);
+  Gate::fail_next();
+  binding_.start();
+  EXPECT_ERROR(next.run(), Code::kFailed, "was to write an input");
+  EXPECT_ERROR(next.run(), Code::kFailed, "was to write an input");
+  EXPECT_ERROR(binding_.wait(), Code::kFailed);
+  binding_.start();
+  next.run();
+  binding_.wait();
+  EXPECT_EQ(floats(next.output("y")), linear(linear({1, 2})));
+}
+
 TEST_F(SlowRun, AnotherRunThatWritesWhatItUsesIsOrderedAfterIt) {
   Binding other(open("linear"));
   other.bind_input("x", rows({5, 6}));
