@@ -74,6 +74,7 @@ class Memory {
   /// Over all memories.
   static int64_t total_live_bytes();
 
+  virtual ~Memory() = default;
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
@@ -123,7 +124,6 @@ class Memory {
 
  protected:
   Memory(std::string name, MemoryKind kind, const OrtMemoryInfo* info);
-  virtual ~Memory() = default;
 
   virtual void* acquire(int64_t bytes, Fill fill) = 0;
   [[nodiscard]] virtual Pairs allocator_statistics() const { return {}; }

@@ -82,7 +82,8 @@ def _commands(sources: Sequence[Path]) -> dict[Path, str]:
 def _plain_entry(source: Path) -> dict[str, Any]:
     """For a source that neither build has: a fuzzer, or a sample project."""
     compiler = ["cc", "-std=c11"] if source.suffix == ".c" else ["c++", "-std=c++20"]
-    folders = [f"-I{ROOT}/include", f"-I{ROOT}/src", f"-isystem{onnxruntime.headers()}"]
+    folders = [f"-I{ROOT / folder}" for folder in ("include", "src", "cli")]
+    folders.append(f"-isystem{onnxruntime.headers()}")
     command = shlex.join([*compiler, *folders, "-c", str(source)])
     return {"directory": str(ROOT), "file": str(source), "command": command}
 
