@@ -20,7 +20,7 @@ Json to_json(const runtime::Description& library, const Devices& found) {
                     {"available", each.available},
                     {"detail", each.detail}});
   }
-  return {{"ortbind_version", version()},
+  return {{"ortbind_version", core_version()},
           {"onnxruntime",
            {{"version", library.version},
             {"path", as_text(library.path)},
@@ -52,7 +52,7 @@ void devices(const Arguments& arguments) {
     print_json(to_json(library, found));
     return;
   }
-  print_table({{"ortbind", std::string(version())},
+  print_table({{"ortbind", std::string(core_version())},
                {"ONNX Runtime", library.version},
                {"Library", as_text(library.path)},
                {"Providers", joined(library.providers)}});

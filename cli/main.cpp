@@ -69,7 +69,7 @@ void add_bench(CLI::App& command, Arguments& arguments) {
 }
 
 void define(CLI::App& app, Arguments& arguments) {
-  app.set_version_flag("--version", "ortbind " + std::string(version()));
+  app.set_version_flag("--version", "ortbind " + std::string(core_version()));
   app.require_subcommand(0, 1);
   const auto add = [&](const char* name, void (*action)(const Arguments&), const char* help) {
     return app.add_subcommand(name, help)->callback([action, &arguments] { action(arguments); });

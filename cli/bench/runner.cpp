@@ -52,7 +52,7 @@ Runner Runner::bound(const Session& session, const std::vector<Input>& inputs) {
   for (const auto& [port, tensor] : inputs) {
     const Memory wanted(port.memory);
     binding.bind_input(port.name,
-                       wanted == tensor.memory() ? tensor.share() : tensor.clone(wanted));
+                       wanted == tensor.memory() ? tensor.retain() : tensor.clone(wanted));
   }
   const std::vector<Port> outputs = session.outputs();
   for (const Port& output : outputs) {

@@ -204,7 +204,8 @@ ORTBIND_API ortbind_error* ortbind_value_close(ortbind_value value);
 /* Another handle to the same value. */
 ORTBIND_API ortbind_error* ortbind_value_retain(ortbind_value value, ortbind_value* other);
 ORTBIND_API ortbind_error* ortbind_value_get_kind(ortbind_value value, int32_t* kind);
-/* The OrtValue*, valid while the value lives; NULL for an empty optional. */
+/* The OrtValue*; NULL for an empty optional. It need not own its memory, so it and all that is made
+ * from it are valid only while the value is open. */
 ORTBIND_API ortbind_error* ortbind_value_get_native(ortbind_value value, void** ort_value);
 
 /* Sequences, maps and optionals are immutable and live on the host. Making one copies its parts,
@@ -309,7 +310,8 @@ ORTBIND_API ortbind_error* ortbind_tensor_slice(ortbind_value tensor, int64_t ax
 ORTBIND_API ortbind_error* ortbind_transfer_start(ortbind_value source, ortbind_value target,
                                                   ortbind_transfer* transfer);
 ORTBIND_API ortbind_error* ortbind_transfer_wait(ortbind_transfer transfer);
-/* Does not wait: the memory of both tensors lives until the copy is done. */
+/* The memory of both tensors lives until the copy is done. No close waits for that, except the one
+ * that frees wrapped memory or a run's result. */
 ORTBIND_API ortbind_error* ortbind_transfer_close(ortbind_transfer transfer);
 
 /* `managed` is a DLManagedTensorVersioned* (DLPack 1.x). On success the tensor owns it and calls
@@ -396,9 +398,11 @@ ORTBIND_API ortbind_error* ortbind_session_end_profiling(ortbind_session session
 
 /* ---- Bindings ----
  * A binding holds its own reference to all that is bound, and serves one call at a time: until a
- * run has been waited for, every call but wait, cancel and close is ORTBIND_CODE_BUSY. strict
- * refuse whatever would need a copy in a run lora_adapter    the path of an .onnx_adapter file to
- * apply (cpu sessions); may repeat run.KEY         an ORT run config entry */
+ * run has been waited for, every call but wait, cancel and close is ORTBIND_CODE_BUSY.
+ *
+ *   strict          refuse whatever would need a copy in a run
+ *   lora_adapter    the path of an .onnx_adapter file to apply (cpu sessions); may repeat
+ *   run.KEY         an ORT run config entry */
 ORTBIND_API ortbind_error* ortbind_binding_create(ortbind_session session,
                                                   const char* const* options, int64_t option_count,
                                                   ortbind_binding* binding);
@@ -484,7 +488,8 @@ ORTBIND_API ortbind_error* ortbind_binding_set_padding(ortbind_binding binding,
  * grows, the runs since the last reset. */
 ORTBIND_API ortbind_error* ortbind_binding_get_state_length(ortbind_binding binding,
                                                             int64_t* length);
-/* Back to the start, batch size included. This and the calls below keep the last run's results. */
+/* Back to the start, batch size included. This and the calls below keep the last run's results,
+ * unless they declare state. */
 ORTBIND_API ortbind_error* ortbind_binding_reset_state(ortbind_binding binding);
 /* Keeps the first `length` positions. State of fixed shape cannot go back, except to 0. */
 ORTBIND_API ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length);

@@ -169,6 +169,7 @@ void Binding::abandon(bool began) {
   if (began || !is_refusal(failure.code)) {
     slots_.drop_results();
     state_is_result_ = false;
+    gate_->mark_failed();
   }
   request_.fetches.clear();
   state_.end_step();

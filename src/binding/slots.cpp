@@ -11,7 +11,9 @@ bool Slots::Slot::has_result_to_itself() const {
     return false;
   }
   // use_count orders nothing. Taking a reference does: the last holder's reads come before it.
-  return !as_tensor(result)->storage().users().has_queued;
+  const TensorPtr tensor = as_tensor(result);
+  // Anyone could have taken a reference to a value of ORT's.
+  return !tensor->is_adopted() && !tensor->storage().users().has_queued;
 }
 
 Slots::Slots(const Session& session, Gate& gate, bool strict)

@@ -249,7 +249,10 @@ int64_t Cache::plan(Request& request, bool strict, const Lane& lane) {
       fail_strict(*tokens_, "GroupQueryAttention needs its padding moved to the right");
     }
     if (step_.length == 0) {
-      realignment_.emplace(request, *tokens_, step_.padding, lane);
+      const auto positions = supplied_.find(Meaning::kPositions);
+      realignment_.emplace(request, *tokens_,
+                           positions != supplied_.end() ? &positions->second.port() : nullptr,
+                           step_.padding, lane);
     }
   }
   const bool full_width = keeps_shapes_ && step_tokens_ == 1;

@@ -15,7 +15,6 @@ class Cache {
   Cache(const Session& session, int64_t capacity, int64_t batch, bool in_place,
         const Options& options, const Lane& lane);
 
-  [[nodiscard]] int64_t capacity() const { return capacity_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] Timeline start() const;
   void accept(Timeline timeline) noexcept { timeline_ = std::move(timeline); }

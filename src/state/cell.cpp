@@ -222,9 +222,11 @@ Cell::Contents Cell::copied_from(const Cell& source, const Lane& lane) {
   return first_of(source, source.length(), lane);
 }
 
-void Cell::scrub() const {
+void Cell::scrub() {
   if (growth() == Growth::kInPlace) {
-    fill_with_zeros(*now_.tensor);
+    spare_.reset();
+    fill_with_zeros(
+        *Tensor::view(now_.tensor, ElementType::kUint8, {now_.tensor->storage().bytes()}));
   }
 }
 

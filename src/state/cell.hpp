@@ -38,7 +38,7 @@ class Cell {
   void accept(Contents contents) noexcept;
 
   /// Wipes what a cache in place still holds past its length.
-  void scrub() const;
+  void scrub();
 
  private:
   [[nodiscard]] Memory& memory() const { return *layout_.input->place; }

@@ -18,16 +18,21 @@ bool shares_token_axis(const Port& port, const Port& tokens) {
 
 }  // namespace
 
-Realignment::Realignment(Request& request, const Port& tokens, std::vector<int64_t> padding,
-                         const Lane& lane)
+Realignment::Realignment(Request& request, const Port& tokens, const Port* positions,
+                         std::vector<int64_t> padding, const Lane& lane)
     : padding_(std::move(padding)), tokens_(request.feed_of(tokens)->tensor()->shape()[1]) {
   for (Feed& feed : request.feeds) {
     const Tensor* tensor = feed.tensor();
-    if (tensor != nullptr && is_per_token(*tensor) && shares_token_axis(*feed.port, tokens)) {
+    if (tensor != nullptr && is_per_token(*tensor) &&
+        (feed.port == positions || shares_token_axis(*feed.port, tokens))) {
       const TensorPtr& moved = inputs_.emplace_back(
           Tensor::allocate(tensor->memory(), tensor->type(), tensor->shape(), Fill::kAnything));
       rotate(*tensor, *moved, false, lane);
       feed = {.port = feed.port, .value = moved.get()};
+    } else if (feed.port == positions) {
+      fail(Code::kShapeMismatch, positions->title(), " is ", feed.value->description(),
+           ", but a padded prompt needs a position for each token; unbind it, and the cache "
+           "supplies it");
     }
   }
   outputs_ = request.fetches;

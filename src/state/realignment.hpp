@@ -12,8 +12,10 @@ namespace ortbind::core {
 /// them. Later runs need none of it: the operator appends to each row at that row's own length.
 class Realignment {
  public:
-  /// `tokens` is the input that holds the prompt. The request has only the caller's ports yet.
-  Realignment(Request& request, const Port& tokens, std::vector<int64_t> padding, const Lane& lane);
+  /// `tokens` holds the prompt, and `positions` may be null. The request has only the caller's
+  /// ports yet.
+  Realignment(Request& request, const Port& tokens, const Port* positions,
+              std::vector<int64_t> padding, const Lane& lane);
 
   void restore_outputs(Request& request, const Lane& lane);
 

@@ -136,8 +136,8 @@ void State::reset(const Lane& lane) {
   runs_ = 0;
 }
 
-void State::scrub() const {
-  for (const Cell& cell : cells_) {
+void State::scrub() {
+  for (Cell& cell : cells_) {
     cell.scrub();
   }
 }

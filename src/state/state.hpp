@@ -44,7 +44,7 @@ class State {
 
   void reset(const Lane& lane);
   /// After a reset, wipes all that is left of earlier runs.
-  void scrub() const;
+  void scrub();
   void truncate(int64_t length, const Lane& lane);
   void reorder(std::span<const int64_t> rows, const Lane& lane);
   void fork_from(const State& source, const CheckFree& check_free, const Lane& lane);

@@ -32,7 +32,7 @@ class Gate : public std::enable_shared_from_this<Gate> {
   /// Ends the active run, and with `leaving` the call too. False, with nothing done, if the run
   /// has a request to cancel, which must be cleared first.
   bool finish(bool leaving) {
-    const uint64_t dropped = kActive | (leaving ? kCall | kRun : 0);
+    const uint64_t dropped = kActive | (leaving ? kCall | kRun | kFailed : 0);
     uint64_t word = word_.load(std::memory_order_relaxed);
     do {
       if ((word & kCancel) != 0) [[unlikely]] {
@@ -48,9 +48,15 @@ class Gate : public std::enable_shared_from_this<Gate> {
   void clear_cancel() { word_ &= ~kCancel; }
   [[nodiscard]] bool is_cancelled() const { return (word_.load() & kCancel) != 0; }
 
-  /// For a started run. It lasts until the run has been waited for, and so its error seen.
-  void mark_failed() { word_ |= kFailed; }
-  [[nodiscard]] bool has_failed() const { return (word_.load() & kFailed) != 0; }
+  /// For the active run, which leaves its outputs unwritten.
+  void mark_failed() {
+    failed_run_ = active_run();
+    word_ |= kFailed;
+  }
+  /// Whether that run failed; or for 0, whether one has that has not been waited for.
+  [[nodiscard]] bool has_failed(uint64_t run) const {
+    return run != 0 ? failed_run_ == run : (word_.load() & kFailed) != 0;
+  }
 
   void ask_attention() { word_ |= kAttention; }
   /// Keeps runs from starting during a copy. False if there is one that has not been waited for.
@@ -87,6 +93,7 @@ class Gate : public std::enable_shared_from_this<Gate> {
   void wake();
 
   alignas(64) std::atomic<uint64_t> word_{0};
+  std::atomic<uint64_t> failed_run_{0};
   std::mutex mutex_;
   std::condition_variable changed_;
 };

@@ -197,6 +197,7 @@ Turn::Turn(Gate& gate, std::vector<const Claim*> claims) : claims_(std::move(cla
     if (gate.activate(has_queued || !rivals_.empty())) {
       for (Rival& rival : rivals_) {
         rival.run = rival.gate->active_run();
+        rival.had_failed = rival.run == 0 && rival.gate->has_failed(0);
       }
       return;
     }
@@ -210,8 +211,8 @@ void Turn::await(const Gate& gate, const Lane& lane) const {
         return;
       }
     }
-    if (rival.feeds && rival.gate->has_failed()) {
-      fail(Code::kFailed, "the started run that was to write an input of this one has failed or ",
+    if (rival.feeds && (rival.run != 0 ? rival.gate->has_failed(rival.run) : rival.had_failed)) {
+      fail(Code::kFailed, "the run that was to write an input of this one has failed or ",
            "was cancelled; wait for that one to get its error");
     }
   }

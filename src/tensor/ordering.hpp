@@ -67,7 +67,7 @@ class Turn {
   Turn(Gate& gate, std::vector<const Claim*> claims);
 
   /// Returns when the run may use its tensors, or once it is cancelled. Fails if a run that was to
-  /// write its input has failed and no one knows yet.
+  /// write its input fails, or had failed and not been waited for.
   void await(const Gate& gate, const Lane& lane) const;
 
  private:
@@ -75,7 +75,9 @@ class Turn {
     std::shared_ptr<Gate> gate;
     /// It writes a tensor that this run reads.
     bool feeds = false;
+    /// Its active run when this one took its turn, and else whether its last one had failed.
     uint64_t run = 0;
+    bool had_failed = false;
   };
 
   std::vector<const Claim*> claims_;

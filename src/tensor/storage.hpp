@@ -45,7 +45,7 @@ class Storage {
   /// For a wrapper that takes over the caller's memory only once nothing can fail any more.
   void keep(std::shared_ptr<void> keeper) { lender_.keeper = std::move(keeper); }
 
-  /// Who uses this storage. Only ordering.cpp reads and writes it.
+  /// Who uses this storage. Only ordering.cpp changes it.
   struct Users {
     struct Claim {
       Gate* gate;

@@ -161,7 +161,7 @@ TEST(LiveCounts, BytesAreFreedWithTheirLastUser) {
     const std::int64_t bytes = runtime::live_bytes();
     const Buffer buffer = Buffer::allocate(memory, 1024);
     const Tensor tensor = buffer.tensor(kFloat, {4});
-    const Tensor shared = tensor.share();
+    const Tensor shared = tensor.retain();
     buffer.close();
     tensor.close();
     EXPECT_GT(runtime::live_objects(), objects);

@@ -365,7 +365,7 @@ class Game {
         .when(lacks_state(*binding_) || lacks_state(target), Code::kInvalidState)
         .when(target.model && target.model->started, Code::kBusy)
         .attempt([&] {
-          binding_->object.fork_state_to(target.object);
+          binding_->object.fork_state_into(target.object);
           target.model->total = binding_->model->total;
         });
   }

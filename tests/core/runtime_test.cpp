@@ -42,14 +42,14 @@ TEST(Runtime, ItDescribesItself) {
   EXPECT_TRUE(description.version.starts_with("1."));
   EXPECT_GE(description.api_version, 23);
   EXPECT_EQ(std::ranges::count(description.providers, "CPUExecutionProvider"), 1);
-  EXPECT_TRUE(runtime::is_chosen());
+  EXPECT_TRUE(ortbind_runtime_is_chosen());
   expect_working(environment(kVariable));
 }
 
 TEST(LoadingOnCpu, WithNoneItListsWhereItLookedAndCanTryAgain) {
   EXPECT_IN_CHILD([] {
     const auto library = forget_library();
-    EXPECT_FALSE(runtime::is_chosen());
+    EXPECT_FALSE(ortbind_runtime_is_chosen());
     EXPECT_EQ(runtime::live_objects(), 0);
     EXPECT_ERROR(open("linear"), Code::kRuntimeUnavailable, kVariable, "in the process",
                  "search path", "1.23");
@@ -84,7 +84,7 @@ TEST(LoadingOnCpu, ACopyInTheProcessComesBeforeAPackagedCopy) {
   EXPECT_IN_CHILD([] {
     const auto library = forget_library();
     api_of(library, 23);
-    EXPECT_TRUE(runtime::is_chosen());
+    EXPECT_TRUE(ortbind_runtime_is_chosen());
     runtime::load({{"packaged_library", old_library()}});
     expect_working(library);
   });

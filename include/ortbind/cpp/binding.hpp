@@ -146,7 +146,7 @@ class Binding : public Handle<ortbind_binding_close> {
   }
 
   /// Copies this binding's state into `target`, which may belong to another session.
-  void fork_state_to(Binding& target) const {
+  void fork_state_into(Binding& target) const {
     check(ortbind_binding_fork_state(handle(), target.handle()));
   }
 

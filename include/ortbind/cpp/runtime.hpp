@@ -21,7 +21,9 @@ struct OrtEnv;
 namespace ortbind {
 
 /// ortbind's own version.
-[[nodiscard]] inline std::string_view version() noexcept { return ortbind_library_get_version(); }
+[[nodiscard]] inline std::string_view core_version() noexcept {
+  return ortbind_library_get_version();
+}
 
 /// Bytes that ortbind has copied. Subtract two readings for what was copied between them.
 struct Transfers {
@@ -85,9 +87,6 @@ inline void load(const Options& options = {}) {
 inline void adopt(const OrtApi& api, int api_version) {
   check(ortbind_runtime_adopt(&api, api_version));
 }
-
-/// Whether ORT is loaded, or loading would stop before the option `packaged_library`.
-[[nodiscard]] inline bool is_chosen() noexcept { return ortbind_runtime_is_chosen() != 0; }
 
 [[nodiscard]] inline Description describe() {
   Description description;

@@ -203,7 +203,7 @@ class Tensor : public Value {
   }
 
   /// Another owner of the same tensor. Nothing is copied.
-  [[nodiscard]] Tensor share() const {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+  [[nodiscard]] Tensor retain() const {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     return detail::make<Tensor>(ortbind_value_retain, handle());
   }
 
@@ -235,7 +235,7 @@ class Tensor : public Value {
   template <class T>
     requires Element<T> || std::same_as<const T, const std::byte>
   [[nodiscard]] View<T> view() const {
-    Tensor owner = share();
+    Tensor owner = retain();
     const Facts facts = owner.describe();
     if (Element<T> && facts.type != code(kElementTypeOf<T>)) {
       throw Error(Code::kTypeMismatch, "cannot view a tensor of " + std::string(name_of(type())) +

@@ -60,12 +60,12 @@ class Value : public Handle<ortbind_value_close> {
   }
 
   /// Another owner of the same value. Nothing is copied.
-  [[nodiscard]] Value share() const { return detail::make<Value>(ortbind_value_retain, handle()); }
+  [[nodiscard]] Value retain() const { return detail::make<Value>(ortbind_value_retain, handle()); }
 
   /// Another owner of the same value, as its own class. Throws if it is of another kind.
   template <std::derived_from<Value> Derived>
   [[nodiscard]] Derived as() const& {
-    return share().as<Derived>();
+    return retain().as<Derived>();
   }
 
   template <std::derived_from<Value> Derived>

@@ -147,7 +147,7 @@ class ONNXRuntime::Binding is ONNXRuntime::Internal::Handle {
     }
 
     #| Copies the state into another binding, which may be another session's, and returns that.
-    method fork-state(ONNXRuntime::Binding:D $target) {
+    method fork-state-into(ONNXRuntime::Binding:D $target) {
         self!call(&ortbind_binding_fork_state, handle-of($target));
         $target
     }

@@ -62,7 +62,7 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
     }
 
     #| Takes over a DLManagedTensorVersioned*, whose deleter must be written in C.
-    method from-dlpack(Pointer:D $managed) {
+    method import-dlpack(Pointer:D $managed) {
         adopt-tensor(get-int(&ortbind_tensor_import_dlpack, $managed))
     }
 
@@ -217,7 +217,7 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
     }
 
     #| A DLManagedTensorVersioned*, which keeps the memory alive until its deleter is called.
-    method to-dlpack(--> Pointer) {
+    method export-dlpack(--> Pointer) {
         get-pointer(&ortbind_tensor_export_dlpack, handle-of(self))
     }
 

@@ -45,7 +45,7 @@ class SlowRun : public testing::Test {
              [&] { (void)binding_.output("y"); }, [&] { (void)binding_.input("x"); },
              [&] { (void)binding_.output_names(); }, [&] { (void)binding_.transfers(); },
              [&] { binding_.set_timeout(1s); }, [&] { binding_.reset_state(); },
-             [&] { binding_.fork_state_to(other_); }, [&] { const Pool pool(binding_, 1); }}) {
+             [&] { binding_.fork_state_into(other_); }, [&] { const Pool pool(binding_, 1); }}) {
       EXPECT_TRUE(fails(call, Code::kBusy));
     }
   }
@@ -144,6 +144,18 @@ TEST_F(SlowRun, AnotherRunThatReadsItsOutputFailsWithIt) {
   EXPECT_EQ(floats(next.output("y")), linear(linear({1, 2})));
 }
 
+TEST_F(SlowRun, AStartedRunThatReadsItsOutputFailsWithItWhoeverIsWaitedForFirst) {
+  Binding next(open("linear"));
+  next.bind_input("x", y_);
+  for (int round = 0; round < 50; ++round) {
+    Gate::fail_next();
+    binding_.start();
+    next.start();
+    EXPECT_ERROR(binding_.wait(), Code::kFailed);
+    EXPECT_ERROR(next.wait(), Code::kFailed, "was to write an input");
+  }
+}
+
 TEST_F(SlowRun, AnotherRunThatWritesWhatItUsesIsOrderedAfterIt) {
   Binding other(open("linear"));
   other.bind_input("x", rows({5, 6}));
@@ -224,7 +236,7 @@ TEST_F(SlowRun, ATimeOutStopsItAndTheBindingWorksAgain) {
 }
 
 TEST_F(SlowRun, ClosingEverythingUnderItFreesAllWhenItEnds) {
-  const Tensor result = y_.share();
+  const Tensor result = y_.retain();
   const std::int64_t bytes = runtime::live_bytes();
   Gate gate;
   run_ = in_background([&] { binding_.run(); });

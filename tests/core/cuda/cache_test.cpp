@@ -40,7 +40,7 @@ TEST_F(CacheOnSim, IsRearrangedWithoutCrossingToTheHost) {
   sim::reset_ledger();
   binding.reorder_state({1, 1, 0});
   binding.truncate_state(2);
-  binding.fork_state_to(fork);
+  binding.fork_state_into(fork);
   binding.reset_state();
   EXPECT_LEDGER("device_to_host_bytes", 0);
   EXPECT_LEDGER("host_to_device_bytes", 0);

@@ -92,7 +92,7 @@ void runs(Attempts& attempt, const Options& options) {
       attempt([&] { held = binding.output("p"); });
     }
   }
-  expect_values(attempt, [&] { return held.share(); }, {7, 10});
+  expect_values(attempt, [&] { return held.retain(); }, {7, 10});
 }
 
 void state(Attempts& attempt, const Options& options) {
@@ -114,7 +114,7 @@ void state(Attempts& attempt, const Options& options) {
   expect_step(binding, {30, 40, 50, 60});
   attempt([&] { binding.reorder_state({1, 0}); });
   expect_step(binding, {110, 140, 90, 120});
-  attempt([&] { binding.fork_state_to(fork); });
+  attempt([&] { binding.fork_state_into(fork); });
   expect_step(fork, {220, 280, 180, 240});
   attempt([&] { binding.reset_state(); });
   expect_step(binding, {30, 40, 50, 60});

@@ -103,7 +103,7 @@ TEST_F(GpusOnCuda, StateForksToAnotherGpu) {
   Binding second = bound(open("state_rnn", {{"device", "cuda:1"}}), rows({1, 2}), y);
   first.bind_state("h_out", "h_in");
   first.run();
-  first.fork_state_to(second);
+  first.fork_state_into(second);
   second.run();
   EXPECT_EQ(floats(y), (Floats{30, 60}));
   EXPECT_EQ(second.output("h_out").memory_name(), "cuda:1");

@@ -92,7 +92,7 @@ TEST_F(GraphStateOnCuda, ForkedStateGoesItsOwnWay) {
   for (int round = 0; round < 5; ++round) {
     state = (2 * state) + 1;
     EXPECT_EQ(step(first), (Floats{10 * state, 10 * state}));
-    first.fork_state_to(second);
+    first.fork_state_into(second);
     EXPECT_EQ(step(second), (Floats{20 * state, 20 * state}));
   }
 }

@@ -167,7 +167,7 @@ TEST_F(ResidencyOnSim, TheCountersOfStateAgreeWithTheLedger) {
   binding.run();
   expect_counted("read", [&] { (void)binding.output("h_out"); });
   expect_counted("reorder", [&] { binding.reorder_state({1, 0}); });
-  expect_counted("fork", [&] { binding.fork_state_to(other); });
+  expect_counted("fork", [&] { binding.fork_state_into(other); });
   expect_counted("reset", [&] { binding.reset_state(); });
 }
 

@@ -93,8 +93,8 @@ TEST_P(DecoderWithKernels, SharesAPromptWithItsForks) {
   Binding undeclared(session);
   Binding longer = cached(2, 20);
   feed(source, {{3, 1, 4}});
-  source.fork_state_to(undeclared);
-  source.fork_state_to(longer);
+  source.fork_state_into(undeclared);
+  source.fork_state_into(longer);
   EXPECT_TRUE(continues(undeclared, {{3, 1, 4, 10}}));
   EXPECT_TRUE(continues(source, {{3, 1, 4, 11}}));
   source.close();
@@ -131,7 +131,7 @@ TEST_P(DecoderWithKernels, GivesPaddedRowsWhatTheyWouldGetAlone) {
   binding.truncate_state(5);
   binding.reorder_state({2, 1});
   Binding fork(session);
-  binding.fork_state_to(fork);
+  binding.fork_state_into(fork);
   EXPECT_TRUE(continues(fork, {{2, 7, 1, 8, 20}, {7, 6, 21}}));
   binding.reorder_state({1});
   EXPECT_TRUE(continues(binding, {{7, 6, 22, 23}}, 2));
@@ -175,7 +175,7 @@ TEST_P(DecoderWithKernels, IsRearrangedWithoutLeavingTheDevice) {
   const Transfers before = runtime::transfers();
   binding.reorder_state({0, 0});
   binding.truncate_state(7);
-  binding.fork_state_to(fork);
+  binding.fork_state_into(fork);
   binding.reset_state();
   const Transfers moved = runtime::transfers() - before;
   EXPECT_EQ(moved.device_to_host, 0);
@@ -217,6 +217,34 @@ TEST(AttentionOnCpu, MovesThePaddingOfAMaskForGroupQueryAttention) {
   EXPECT_TRUE(near(feed(binding, {{4}, {8}}), plain.logits({{3, 1, 4}, {2, 7, 1, 8}})));
 }
 
+// A padded row of a cache in place shows positions that no run of this caller has written.
+TEST(AttentionOnCpu, APoolLeavesNothingOfTheLastCallersCache) {
+  const auto cache_after_a_padded_prompt = [](Binding binding) {
+    binding.set_padding({0, 2});
+    feed(binding, {{3, 1, 4}, {9, 9, 2}});
+    binding.reorder_state({1, 0});
+    feed(binding, {{7}, {1}});
+    return floats(binding.input("past_key_values.0.value"));
+  };
+  const Session session = open("decoder_gqa");
+  const Pool pool(with_cache(session, 8, {{"batch", 2}}), 1);
+  {
+    Binding earlier = pool.take();
+    feed(earlier, {{5, 6, 7, 8, 9, 10}, {11, 12, 13, 14, 15, 16}});
+    earlier.reorder_state({1, 0});
+  }
+  EXPECT_EQ(cache_after_a_padded_prompt(pool.take()),
+            cache_after_a_padded_prompt(with_cache(session, 8, {{"batch", 2}})));
+}
+
+TEST(AttentionOnCpu, RefusesPositionsThatCannotMoveWithThePadding) {
+  Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
+  binding.set_padding({0, 1});
+  binding.bind_input("position_ids", tensor_of({{0, 1, 2}}));
+  EXPECT_ERROR(feed(binding, {{3, 1, 4}, {9, 2, 7}}), Code::kShapeMismatch, "position_ids");
+  EXPECT_EQ(binding.state_length(), 0);
+}
+
 TEST(AttentionOnCpu, RefusesARowOfPaddingAloneForGroupQueryAttention) {
   Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
   binding.set_padding({0, 2});
@@ -241,7 +269,7 @@ TEST(AttentionOnWebGpu, RefusesPaddingFromAMaskOrAForkForGroupQueryAttention) {
   Binding binding = with_cache(open("decoder_gqa"), 8);
   source.set_padding({1});
   feed(source, {{9, 3}});
-  EXPECT_ERROR(source.fork_state_to(binding), Code::kUnsupported, "padding");
+  EXPECT_ERROR(source.fork_state_into(binding), Code::kUnsupported, "padding");
   binding.bind_input("attention_mask", tensor_of({{0, 1}}));
   EXPECT_ERROR(feed(binding, {{9, 3}}), Code::kUnsupported, "padding");
 }
@@ -255,7 +283,7 @@ TEST(AttentionOnCpu, NeverMisreadsThePaddingOfAnotherLayout) {
     Binding target = with_cache(open(to), 8, {{"batch", 2}});
     source.set_padding({0, 2});
     feed(source, {{3, 1, 4}, {9, 9, 2}});
-    EXPECT_ERROR(source.fork_state_to(target), Code::kUnsupported, "padding");
+    EXPECT_ERROR(source.fork_state_into(target), Code::kUnsupported, "padding");
     EXPECT_EQ(target.state_length(), 0);
   }
 }
@@ -300,14 +328,14 @@ TEST(AttentionWithKernels, HandsItsCacheToAnotherLayoutAndAnotherDevice) {
   Binding prefill = with_cache(open("decoder_concat", {{"device", "cpu"}}), 8);
   Binding decode(open("decoder_gqa"));
   feed(prefill, {{3, 1, 4}});
-  prefill.fork_state_to(decode);
+  prefill.fork_state_into(decode);
   EXPECT_TRUE(near(feed(decode, {{1}}), plain.logits({{3, 1, 4, 1}})));
   Binding back(open("decoder_concat"));
-  decode.fork_state_to(back);
+  decode.fork_state_into(back);
   EXPECT_TRUE(near(feed(back, {{5}}), plain.logits({{3, 1, 4, 1, 5}})));
 
   Binding half = with_cache(open("decoder_gqa_f16"), 8);
-  EXPECT_ERROR(decode.fork_state_to(half), Code::kTypeMismatch, "float16", "float32");
+  EXPECT_ERROR(decode.fork_state_into(half), Code::kTypeMismatch, "float16", "float32");
 }
 
 TEST(AttentionWithKernels, TakesTheNamesAndAxesOfAnUnusualModel) {

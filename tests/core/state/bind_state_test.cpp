@@ -102,8 +102,8 @@ TEST(State, AdvancesOnceInAStartedRunAndIsBusyUntilTheWait) {
   EXPECT_ERROR(binding.truncate_state(0), Code::kBusy);
   EXPECT_ERROR(binding.reorder_state({0}), Code::kBusy);
   EXPECT_ERROR(binding.state_length(), Code::kBusy);
-  EXPECT_ERROR(binding.fork_state_to(other), Code::kBusy);
-  EXPECT_ERROR(other.fork_state_to(binding), Code::kBusy);
+  EXPECT_ERROR(binding.fork_state_into(other), Code::kBusy);
+  EXPECT_ERROR(other.fork_state_into(binding), Code::kBusy);
   binding.wait();
   binding.wait();
   EXPECT_EQ(binding.state_length(), 1);
@@ -165,13 +165,13 @@ TEST(State, ForksIntoABindingThatThenGoesItsOwnWay) {
   Binding on_the_host(open("state_rnn", {{"device", "cpu"}}));
   step(source, {1, 2});
   for (Binding* target : {&undeclared, &of_another_session, &on_the_host}) {
-    source.fork_state_to(*target);
+    source.fork_state_into(*target);
     EXPECT_EQ(target->state_length(), 1);
     EXPECT_EQ(step(*target, {5, 5}), (Floats{70, 90}));
     EXPECT_EQ(step(*target, {0, 0}), (Floats{140, 180}));
   }
   EXPECT_EQ(step(source, {0, 0}), (Floats{20, 40}));
-  on_the_host.fork_state_to(source);
+  on_the_host.fork_state_into(source);
   on_the_host.close();
   EXPECT_EQ(step(source, {0, 0}), (Floats{280, 360}));
 }
@@ -180,8 +180,8 @@ TEST(State, RefusesToForkIntoAModelThatCannotHoldIt) {
   Binding source = recurrent();
   Binding other_names(open("linear"));
   Binding other_rank(open("state_layers"));
-  EXPECT_ERROR(source.fork_state_to(other_names), Code::kUnknownName, "h_");
-  EXPECT_ERROR(source.fork_state_to(other_rank), Code::kShapeMismatch, "h_in");
+  EXPECT_ERROR(source.fork_state_into(other_names), Code::kUnknownName, "h_");
+  EXPECT_ERROR(source.fork_state_into(other_rank), Code::kShapeMismatch, "h_in");
   EXPECT_EQ(run_on(other_names, rows({1, 2})), linear({1, 2}));
   EXPECT_ERROR(other_rank.state_length(), Code::kInvalidState);
 }
@@ -217,7 +217,7 @@ TEST(State, IsNeededByEveryCallOnIt) {
   EXPECT_ERROR(binding.state_length(), Code::kInvalidState, "state");
   EXPECT_ERROR(binding.truncate_state(0), Code::kInvalidState, "state");
   EXPECT_ERROR(binding.reorder_state({0}), Code::kInvalidState, "state");
-  EXPECT_ERROR(binding.fork_state_to(other), Code::kInvalidState, "state");
+  EXPECT_ERROR(binding.fork_state_into(other), Code::kInvalidState, "state");
 }
 
 TEST(State, StaysWhenTheModelGivesItAnotherShape) {
@@ -308,7 +308,7 @@ TEST_F(GrowingState, IsTruncatedReorderedAndForkedRowByRow) {
   binding.reorder_state({1, 0});
   EXPECT_EQ(append({0, 0, 1, 1}, 2), (Floats{70, 80, 90, 100, 0, 0, 10, 20, 30, 40, 10, 10}));
   Binding fork(open("state_growing"));
-  binding.fork_state_to(fork);
+  binding.fork_state_into(fork);
   binding.reset_state();
   fork.truncate_state(1);
   EXPECT_EQ(floats(fork.input("past")), (Floats{7, 8, 1, 2}));

@@ -97,7 +97,7 @@ TEST_F(EncoderDecoderWithKernels, TruncatesOnlyItsOwnHalfButForksAndReordersBoth
   feed(decoder, {{3, 1, 4}});
   decoder.truncate_state(2);
   Binding fork(session);
-  decoder.fork_state_to(fork);
+  decoder.fork_state_into(fork);
   decoder.close();
   fork.reorder_state({0, 0});
   fork.bind_input("encoder_hidden_states", Tensor::allocate(device_memory(), kFloat, {2, 5, 16}));

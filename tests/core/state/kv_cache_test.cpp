@@ -164,7 +164,7 @@ TEST(KvCache, CarriesPaddingThroughReorderForkAndTruncateButNotReset) {
   feed(source, {{1, 2, 3, 4}, {99, 99, 10, 20}});
   source.reorder_state({1, 0, 1});
   Binding fork(open("decoder_sum"));
-  source.fork_state_to(fork);
+  source.fork_state_into(fork);
   fork.truncate_state(3);
   EXPECT_EQ(feed(fork, {{30}, {5}, {40}}), (Floats{40, 1, 11, 6, 50, 1}));
   EXPECT_EQ(feed(source, {{30}, {5}, {40}}), (Floats{60, 3, 15, 10, 70, 3}));
@@ -177,17 +177,17 @@ TEST(KvCache, RefusesToForkIntoACacheThatIsTooSmall) {
   Binding target = summing(2);
   feed(source, {{1, 2, 3}});
   feed(target, {{10}});
-  EXPECT_ERROR(source.fork_state_to(target), Code::kInvalidState, "3", "2");
+  EXPECT_ERROR(source.fork_state_into(target), Code::kInvalidState, "3", "2");
   EXPECT_EQ(feed(target, {{20}}), (Floats{30, 1}));
   source.truncate_state(1);
-  source.fork_state_to(target);
+  source.fork_state_into(target);
   EXPECT_EQ(feed(target, {{20}}), (Floats{21, 1}));
 }
 
 TEST(KvCache, IsUnharmedByAForkIntoItself) {
   Binding binding = summing();
   feed(binding, {{1, 2}});
-  error_of([&] { binding.fork_state_to(binding); });
+  error_of([&] { binding.fork_state_into(binding); });
   EXPECT_EQ(feed(binding, {{3}}), (Floats{6, 3}));
 }
 

@@ -267,7 +267,7 @@ public final class IoBindingSession implements AutoCloseable {
   }
 
   /** Returns the weights that an input of their name may override. */
-  public List<OrtPort> overridableInitializers() {
+  public List<OrtPort> initializers() {
     number();
     return initializers;
   }

@@ -154,7 +154,7 @@ class SessionTest {
   @Test
   void anInitializerIsOverriddenUntilItIsUnbound() {
     IoBindingSession session = open("overridable");
-    assertThat(session.overridableInitializers()).extracting(OrtPort::name).containsExactly("w");
+    assertThat(session.initializers()).extracting(OrtPort::name).containsExactly("w");
     OrtIoBinding binding = bind(session);
     binding.bindInput("x", rows(1, 1));
     binding.bindInput("w", rows(1, 0, 0, 1));
