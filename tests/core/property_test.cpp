@@ -280,8 +280,14 @@ class Game {
   }
 
   /// Runs take effect in the order in which they start.
-  static std::optional<Code> advance(Expected& model) {
+  std::optional<Code> advance(Expected& model) const {
     model.result = nullptr;
+    const auto failed_to_write_x = [&model](const BindingSubject& other) {
+      return other.model && other.model->outcome && other.model->target == model.x;
+    };
+    if (std::ranges::any_of(bindings_, failed_to_write_x)) {
+      return Code::kFailed;
+    }
     if (model.target && model.target->size() != model.x->size()) {
       return Code::kShapeMismatch;
     }

@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <random>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -138,8 +139,11 @@ class Melee {
 
   static bool is_refusal(const Error& error) {
     const Code code = error.code();
-    return code == Code::kBusy || code == Code::kClosed || code == Code::kCancelled ||
-           code == Code::kInvalidState || code == Code::kInvalidArgument;
+    const bool behind_cancelled_run =
+        std::string_view(error.what()).starts_with("the run that was");
+    return behind_cancelled_run || code == Code::kBusy || code == Code::kClosed ||
+           code == Code::kCancelled || code == Code::kInvalidState ||
+           code == Code::kInvalidArgument;
   }
 
   void new_tensor(std::size_t index, float value) {
