@@ -75,7 +75,7 @@ ValuePtr Blueprint::own_value(const Entry& entry, TensorPtr& own) {
 
 void Blueprint::restore(Copy& copy) const {
   Binding& binding = *copy.binding;
-  binding.forget_wiring();
+  binding.wiring_.renew();
   if (copy.needs_state) {
     for (const Declaration& declaration : declarations_) {
       binding.state_.declare(declaration, binding.check_free(), {});

@@ -1,6 +1,7 @@
 #include "binding/wiring.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tensor/composite.hpp"
 #include "tensor/copying.hpp"
@@ -40,13 +41,22 @@ Wiring::Wiring(SessionPtr session, bool plain)
       plain_(plain),
       inputs_(session_->inputs().size()),
       output_stamps_(session_->outputs().size()) {
-  const DeviceScope scope(session_->memory());
-  check(ort().CreateIoBinding(session_->native(), &binding_));
+  renew();
 }
 
-Wiring::~Wiring() {
-  session_->memory().when_idle(
-      [binding = binding_, session = session_] { ort().ReleaseIoBinding(binding); });
+Wiring::~Wiring() { release(binding_); }
+
+void Wiring::release(OrtIoBinding* binding) const {
+  session_->memory().when_idle([binding, session = session_] { ort().ReleaseIoBinding(binding); });
+}
+
+void Wiring::renew() {
+  auto* const fresh = ask<OrtIoBinding*>(ort().CreateIoBinding, session_->native());
+  if (OrtIoBinding* old = std::exchange(binding_, fresh)) {
+    release(old);
+  }
+  wired_inputs_.clear();
+  wired_outputs_.clear();
 }
 
 void Wiring::forget() noexcept {

@@ -21,6 +21,8 @@ class Wiring {
   bool run(Request& request, const OrtRunOptions* options, const Lane& lane);
   /// Makes ORT let go of all that is bound, which it also needs after any failure.
   void forget() noexcept;
+  /// The same with a new OrtIoBinding, which needs no scope and so waits for no run.
+  void renew();
 
  private:
   struct Input {
@@ -29,6 +31,7 @@ class Wiring {
     TensorPtr staging;
   };
 
+  void release(OrtIoBinding* binding) const;
   [[nodiscard]] const Tensor& stage(const Feed& feed, const Lane& lane);
   bool wire_inputs(const Request& request, const Lane& lane);
   bool wire_outputs(const Request& request);

@@ -156,6 +156,26 @@ TEST_F(SlowRun, AStartedRunThatReadsItsOutputFailsWithItWhoeverIsWaitedForFirst)
   }
 }
 
+TEST_F(SlowRun, MakingOrTakingABindingDoesNotWaitForIt) {
+  const Session session = open("linear");
+  Binding prototype(session);
+  const Pool pool(prototype, 1);
+  Binding used = pool.take();
+  run_on(used, rows({1, 2}));
+  used.close();
+  Gate gate;
+  binding_.start();
+  gate.await();
+  run_ = in_background([&] {
+    const Binding made(session);
+    const Binding taken = pool.take();
+  });
+  EXPECT_EQ(run_.wait_for(20s), std::future_status::ready);
+  gate.open();
+  run_.get();
+  binding_.wait();
+}
+
 TEST_F(SlowRun, AnotherRunThatWritesWhatItUsesIsOrderedAfterIt) {
   Binding other(open("linear"));
   other.bind_input("x", rows({5, 6}));
