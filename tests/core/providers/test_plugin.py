@@ -17,6 +17,10 @@ PROVIDER, MEMORY, OPTION, COMPLAINT = {
 }[NAME]
 ON_PLUGIN = {"device": NAME, "intra_op_threads": 1}
 
+# The OpenVINO plugin loads on any x86-64 CPU, but offers it as a device only if it is Intel's.
+HAS_DEVICE = NAME != "intel" or "GenuineIntel" in Path("/proc/cpuinfo").read_text()
+needs_device = pytest.mark.skipif(not HAS_DEVICE, reason="the OpenVINO plugin needs an Intel CPU")
+
 
 @pytest.fixture(scope="module", autouse=True)
 def registered():
@@ -27,14 +31,20 @@ def registered():
         abi.call("device_register_plugin", NAME, Path(LIBRARY).name)
 
 
-def test_it_is_listed_with_its_provider():
+def listing():
     listed = abi.pairs("device_list")
     devices = [dict(listed[start : start + 4]) for start in range(0, len(listed), 4)]
-    found = next(each for each in devices if each["device"].startswith(NAME))
+    return next(each for each in devices if each["device"].startswith(NAME))
+
+
+@needs_device
+def test_it_is_listed_with_its_provider():
+    found = listing()
     assert (found["provider"], found["available"]) == (PROVIDER, "true")
     assert Path(LIBRARY).name in found["detail"]
 
 
+@needs_device
 def test_the_plugin_is_what_computes(objects, tmp_path):
     session = objects.session("linear", {**ON_PLUGIN, "profile_prefix": tmp_path / "run"})
     binding = objects.own("binding", abi.get("binding_create", session, None, 0))
@@ -46,6 +56,7 @@ def test_the_plugin_is_what_computes(objects, tmp_path):
     assert {event["args"].get("provider") for event in events} - {None} == {PROVIDER}
 
 
+@needs_device
 def test_inputs_are_fresh_and_results_stay_as_shapes_change(objects):
     binding = objects.binding("linear", ON_PLUGIN)
     held = []
@@ -61,6 +72,7 @@ def test_inputs_are_fresh_and_results_stay_as_shapes_change(objects):
         np.testing.assert_array_equal(abi.read(result), expected)
 
 
+@needs_device
 def test_tensors_in_its_memory_are_zeroed_and_bound_with_no_copy(objects):
     y = objects.allocate((1, 2), NAME)
     assert abi.read(y).tolist() == [[0, 0]]
@@ -72,6 +84,7 @@ def test_tensors_in_its_memory_are_zeroed_and_bound_with_no_copy(objects):
     assert abi.read(y).tolist() == [[7, 10]]
 
 
+@needs_device
 def test_state_advances(objects):
     binding = objects.binding("state_rnn", ON_PLUGIN)
     abi.call("binding_bind_input", binding, "x", objects.tensor([[1, 2]], NAME))
@@ -81,14 +94,26 @@ def test_state_advances(objects):
         assert abi.read(objects.output(binding, "y")).tolist() == [[factor, 2 * factor]]
 
 
+@needs_device
 def test_its_options_reach_it(objects):
     with pytest.raises(abi.Error, match=COMPLAINT):
         objects.session("linear", {**ON_PLUGIN, f"provider.{OPTION}": "sideways"})
 
 
+@needs_device
 def test_a_device_that_it_lacks_is_refused(objects):
     with pytest.raises(abi.Error, match=f"{NAME}:9") as refusal:
         objects.session("linear", {"device": f"{NAME}:9"})
+    assert refusal.value.code == abi.DEVICE_UNAVAILABLE
+
+
+@pytest.mark.skipif(HAS_DEVICE, reason="the plugin has a device here")
+def test_with_no_device_it_is_refused_and_never_replaced_by_the_cpu(objects):
+    found = listing()
+    assert found["available"] == "false"
+    assert "found no device" in found["detail"]
+    with pytest.raises(abi.Error, match=f"{Path(LIBRARY).name}.*found no device") as refusal:
+        objects.session("linear", ON_PLUGIN)
     assert refusal.value.code == abi.DEVICE_UNAVAILABLE
 
 
