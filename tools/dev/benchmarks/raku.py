@@ -21,7 +21,8 @@ def run(target: Target) -> Iterator[Row]:
     sides = {OURS: Side("raku", "arrays"), _peers.CPP: native("ortbind/arrays")}
     # A turn is long enough to hold several of the collections that free the results.
     work = {**_peers.floats("one_node", 1_000_000), "turn": 100}
-    samples = race(target, sides, work, Schedule(launches=3, rounds=10))
+    # MoarVM's compiler needs a few hundred calls.
+    samples = race(target, sides, work, Schedule(launches=3, rounds=10, warm_up=10))
     yield Times("a million floats in and out, from Raku", samples).cost(_peers.CPP, at_most=3)
 
     repository = _installed()

@@ -29,7 +29,11 @@ my constant %EXCEPTIONS = (
 
 #| Throws the error that a call returned, if it returned one.
 sub check(Pointer $error --> Nil) is export is hidden-from-backtrace {
-    return without $error;
+    # Every native call passes here, and a trailing `with` costs many times what this test does.
+    throw-error($error) if $error.DEFINITE;
+}
+
+sub throw-error(Pointer $error) is hidden-from-backtrace {
     my $code = ortbind_error_get_code($error);
     my $message = text-at(ortbind_error_get_message($error));
     ortbind_error_free($error);
@@ -93,7 +97,7 @@ sub int64s($numbers, Str $what) is export {
     refuse("$what must be a finite list") if $numbers.is-lazy;
     my int64 @result;
     for $numbers.list -> $number {
-        unless $number ~~ Int:D && $number ~~ INT64 {
+        unless $number ~~ Int:D && INT64.min <= $number <= INT64.max {
             refuse("$what must hold 64-bit integers, got {$number.raku}");
         }
         @result.push($number);
@@ -109,6 +113,10 @@ sub microseconds(Real:D $seconds --> Int) is export {
 
 #| Gives a block named arguments as the core's options and their count, and checks its result.
 sub with-options(%named, &call --> Nil) is export is hidden-from-backtrace {
+    unless %named {
+        check call(Pointer, 0);
+        return;
+    }
     my @options = %named.sort(*.key).map({ slip options(.key.subst('-', '_', :g), .value) });
     my @strings = @options.map({ slip c-string(.key), c-string(.value) });
     my int64 @addresses = @strings.map({ +address-of($_) });

@@ -1,7 +1,9 @@
 use ONNXRuntime::Internal::Call;
 use X::ONNXRuntime;
 
-my constant COLLECT_EVERY_BYTES = 32 * 1024 * 1024;
+# A collection promotes the result in use, and a few of those bring on a full one, which is slow.
+# A lower figure would keep less garbage, but a loop of large results would mostly collect.
+my constant COLLECT_EVERY_BYTES = 128 * 1024 * 1024;
 
 my atomicint $uncollected-bytes = 0;
 my atomicint $reported = 0;

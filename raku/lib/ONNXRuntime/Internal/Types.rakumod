@@ -21,6 +21,7 @@ my constant %BY_NATIVE_TYPE = (
 
 # Filled at first use, because `use ONNXRuntime` must not need the core. Racing threads agree.
 my List $names;
+my Map $codes;
 
 sub names(--> List) {
     $names //= eager (0 .. *).map(-> $code {
@@ -35,7 +36,8 @@ sub type-name(Int $code --> Str) is export {
 }
 
 sub type-code(Str:D $name --> Int) is export {
-    names().first($name, :k)
+    $codes //= names().antipairs.Map;
+    $codes{$name}
         || refuse("unknown element type '$name'; the types are {names().skip.join(', ')}")
 }
 
