@@ -9,11 +9,13 @@ from tools.dev.benchmarks._workers import java, native
 from tools.dev.targets import Target
 
 FLOOR_WITH_COPIES = f"{FLOOR} plus two memcpys"
-SCHEDULE = Schedule(rounds=10, java_warm_up=15)
+SCHEDULE = Schedule(rounds=10, java_warm_up=5)
 
 
 def run(target: Target) -> Iterator[Row]:
-    work = _peers.floats("one_node", 1 << 20)
+    # A turn starts with cold caches. JMH times those first steps and Google Benchmark does not, so
+    # a turn must be long enough for them not to count.
+    work = {**_peers.floats("one_node", 1 << 20), "turn": 100}
     sides = {
         OURS: java("FixedShapes.OrtbindCopying"),
         FLOOR_WITH_COPIES: native("floor/copying"),
