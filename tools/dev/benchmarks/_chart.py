@@ -10,8 +10,8 @@ WIDTH = 800
 MARGIN = 20
 TOP = 58
 ROW_HEIGHT = 44
-BAR_LEFT = 370
-LONGEST_BAR = 360
+BAR_LEFT = 400
+LONGEST_BAR = 330
 STYLE = (
     "text{font:14px system-ui,sans-serif;fill:#1f2328}"
     ".title{font-size:17px;font-weight:600}.note{font-size:12px;fill:#59636e}"

@@ -45,12 +45,12 @@ def _against_the_host(target: Target) -> Iterator[Row]:
         OURS: Side("java", "Decoding.Ortbind", heap="32m"),
         THROUGH_HOST: Side("java", "Decoding.OrtbindThroughHost", heap="32m"),
     }
-    schedule = Schedule(rounds=2, turns=TOKENS // STRIDE, warm_up=0, java_warm_up=0)
+    schedule = Schedule(rounds=5, turns=TOKENS // STRIDE, warm_up=0, java_warm_up=0)
     # No matrix products: a software driver's would hide every copy.
     with launch(target, sides, work("cache_only")) as workers:
         times = Times(f"the cache-only model, {WORK}", time_rounds(workers, schedule))
         ours, theirs = (worker.peak_bytes() for worker in workers.values())
-    headline = f"a cache-heavy decode on {target.name} (software driver)"
+    headline = f"a cache-only decode on {target.name} (software driver)"
     yield times.speedup(THROUGH_HOST, at_least=1.25, headline=headline)
     # A software driver's device memory is the process's own; a GPU's is not.
     if target.name == "webgpu":

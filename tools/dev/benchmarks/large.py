@@ -24,8 +24,8 @@ def run(target: Target) -> Iterator[Row]:
     }
     times = Times("4 MB in and out, from arrays", race(target, sides, work, SCHEDULE))
     yield times.cost(FLOOR_WITH_COPIES, at_most=1.10)
-    yield times.speedup(OFFICIAL_ARRAYS, headline="4 MB in and out, from arrays")
-    yield times.speedup(OFFICIAL_BEST)
+    yield times.speedup(OFFICIAL_ARRAYS)
+    yield times.speedup(OFFICIAL_BEST, headline="4 MB in and out, from arrays")
 
     sides = {OURS: java("FixedShapes.OrtbindWrapping"), FLOOR: native("floor/bound")}
     yield Times("4 MB in and out, from segments", race(target, sides, work, SCHEDULE)).cost(FLOOR)
