@@ -26,6 +26,9 @@ bool is_directory(const std::string& path);
 bool is_same_file(const std::string& first, const std::string& second);
 std::optional<std::string> environment_variable(const char* name);
 
+/// Gives the heap's free pages back to the system, where malloc would keep them.
+void trim_heap();
+
 struct CloseFile {
   void operator()(std::FILE* file) const;
 };

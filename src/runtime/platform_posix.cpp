@@ -8,9 +8,14 @@
 #include <link.h>
 #endif
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <mutex>
 
 #include "runtime/platform.hpp"
 
@@ -46,6 +51,15 @@ std::optional<std::string> environment_variable(const char* name) {
     return std::nullopt;
   }
   return value;
+}
+
+void trim_heap() {
+#ifdef __GLIBC__
+  // Where another malloc is preloaded, this call starts glibc's, which two threads must not do.
+  static std::mutex trimming;
+  const std::scoped_lock lock(trimming);
+  malloc_trim(0);
+#endif
 }
 
 void CloseFile::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }

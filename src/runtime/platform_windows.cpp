@@ -77,6 +77,8 @@ std::optional<std::string> environment_variable(const char* name) {
   return to_utf8(value);
 }
 
+void trim_heap() {}
+
 void CloseFile::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 
 File open_file(const std::string& path) { return File(_wfopen(native_path(path).c_str(), L"rb")); }

@@ -99,6 +99,8 @@ Session::~Session() {
       ort().ReleaseSession(native);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the GPU is gone, with all on it
     }
+    // Else a process that reloads its models can come to hold several times their size.
+    trim_heap();
   });
 }
 

@@ -13,7 +13,10 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ortbind.testing.Fixtures;
+import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +25,8 @@ import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class LifetimeTest {
   private final Logger logger = Logger.getLogger("dev.ortbind");
@@ -45,6 +50,30 @@ class LifetimeTest {
           System.gc();
           return OrtNativeLibrary.liveObjects() == 0;
         });
+  }
+
+  private static long residentBytes() throws IOException {
+    String pages = Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1];
+    return Long.parseLong(pages) * 4096;
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+  void closingASessionGivesTheHolesInTheHeapBack() throws Exception {
+    IoBindingSession session = Fixtures.builder("linear").open();
+    // 256 MiB in blocks that are too small for malloc to map, with every 16th kept in use.
+    List<OrtDeviceTensor> freed = new ArrayList<>();
+    float[] block = new float[16 * 1024];
+    for (int i = 0; i < 4096; i++) {
+      OrtDeviceTensor tensor = own(OrtDeviceTensor.of(block));
+      if (i % 16 != 15) {
+        freed.add(tensor);
+      }
+    }
+    freed.forEach(OrtDeviceTensor::close);
+    long before = residentBytes();
+    session.close();
+    assertThat(before - residentBytes()).isGreaterThan(128L << 20);
   }
 
   @Test
