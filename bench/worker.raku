@@ -11,7 +11,23 @@ my num32 @input = (^251).map({ 7 * $_ % 251 / 4e0 - 31 });
 @input.splice($count);
 
 my $output;
-sub step() { $output := $onnx.run(@input, ($count,)) }
+
+sub new-arrays() {
+    -> { $output := $onnx.run(@input, ($count,)) }
+}
+
+sub reused-arrays() {
+    my ($x, $y) = ONNXRuntime::Tensor.allocate(:type<float32>, :shape($count)) xx 2;
+    my $binding = $onnx.binding.bind-input('x', $x).bind-output('y', $y);
+    $output := $y.array;
+    -> {
+        $x.copy-from(@input);
+        $binding.run;
+        $y.copy-to($output);
+    }
+}
+
+my &step = { new => &new-arrays, reused => &reused-arrays }{@*ARGS.head}();
 
 sub time-turn() {
     my $start = now;

@@ -15,6 +15,7 @@ from tools.dev.process import DevError
 from tools.dev.targets import Target
 
 FLOOR = "the floor"
+FLOOR_WITH_COPIES = "the floor plus two memcpys"
 CPP = "ortbind from C++"
 OFFICIAL_ARRAYS = "the official binding with arrays"
 OFFICIAL_BEST = "the official binding at its best"

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from tools.dev.benchmarks import Benchmark, Row, _peers
-from tools.dev.benchmarks._peers import FLOOR, OFFICIAL_ARRAYS, OFFICIAL_BEST
+from tools.dev.benchmarks._peers import FLOOR, FLOOR_WITH_COPIES, OFFICIAL_ARRAYS, OFFICIAL_BEST
 from tools.dev.benchmarks._race import OURS, Schedule, Times, launch, race
 from tools.dev.benchmarks._workers import java, native
 from tools.dev.targets import Target
 
-FLOOR_WITH_COPIES = f"{FLOOR} plus two memcpys"
 SCHEDULE = Schedule(rounds=10, java_warm_up=5)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tools.dev import cmake, freshness, process
 from tools.dev.benchmarks import Benchmark, Row, _peers, interleave
+from tools.dev.benchmarks._peers import CPP, FLOOR_WITH_COPIES
 from tools.dev.benchmarks._race import OURS, Schedule, Times, race
 from tools.dev.benchmarks._workers import Side, native
 from tools.dev.languages import raku
@@ -18,12 +19,17 @@ INSTALL = "$*REPO.install(Distribution::Path.new($*CWD))"
 
 
 def run(target: Target) -> Iterator[Row]:
-    sides = {OURS: Side("raku", "arrays"), _peers.CPP: native("ortbind/arrays")}
     # A turn is long enough to hold several of the collections that free the results.
     work = {**_peers.floats("one_node", 1_000_000), "turn": 100}
     # MoarVM's compiler needs a few hundred calls.
-    samples = race(target, sides, work, Schedule(launches=3, rounds=10, warm_up=10))
-    yield Times("a million floats in and out, from Raku", samples).cost(_peers.CPP, at_most=3)
+    schedule = Schedule(launches=3, rounds=10, warm_up=10)
+    sides = {OURS: Side("raku", "new"), CPP: native("ortbind/arrays")}
+    label = "a million floats in from Raku, and out as a new native array"
+    yield Times(label, race(target, sides, work, schedule)).cost(CPP, at_most=3)
+
+    sides = {OURS: Side("raku", "reused"), FLOOR_WITH_COPIES: native("floor/copying")}
+    label = "the same through a binding, into a native array that is reused"
+    yield Times(label, race(target, sides, work, schedule)).cost(FLOOR_WITH_COPIES, at_most=3)
 
     repository = _installed()
     programs = {"with": "use ONNXRuntime", "without": "Nil"}
