@@ -24,6 +24,11 @@ PYTHON = "Python's IOBinding"
 THROUGH_HOST = "the same through the host"
 
 
+def place(target: Target) -> str:
+    """For the chart, where a software driver must not pass for a GPU."""
+    return "webgpu (software driver)" if target.name == "webgpu" else target.name
+
+
 def floats(model: str, count: int, ports: int = 0) -> Settings:
     """Work for the sides of `bound_sides`: x and y, or so many numbered ones, of `count` floats."""
     suffixes = [str(index) for index in range(ports)] or [""]

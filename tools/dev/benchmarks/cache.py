@@ -50,7 +50,7 @@ def _against_the_host(target: Target) -> Iterator[Row]:
     with launch(target, sides, work("cache_only")) as workers:
         times = Times(f"the cache-only model, {WORK}", time_rounds(workers, schedule))
         ours, theirs = (worker.peak_bytes() for worker in workers.values())
-    headline = f"a cache-only decode on {target.name} (software driver)"
+    headline = f"a cache-only decode on {_peers.place(target)}"
     yield times.speedup(THROUGH_HOST, at_least=1.25, headline=headline)
     # A software driver's device memory is the process's own; a GPU's is not.
     if target.name == "webgpu":

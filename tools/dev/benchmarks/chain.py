@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tools.dev.benchmarks import Benchmark, Row, _workers
+from tools.dev.benchmarks import Benchmark, Row, _peers, _workers
 from tools.dev.benchmarks._peers import OFFICIAL_BEST, THROUGH_HOST
 from tools.dev.benchmarks._race import OURS, Schedule, Times, race
 from tools.dev.benchmarks._workers import Settings, java
@@ -27,7 +27,7 @@ def run(target: Target) -> Iterator[Row]:
     schedule = Schedule(launches=2, rounds=10, java_warm_up=0)
     # Element-wise models: a software driver's matrix products would hide every copy.
     times = Times(WORK, race(target, sides, work("spreading", "sampling"), schedule))
-    headline = f"two chained models on {target.name} (software driver)"
+    headline = f"two chained models on {_peers.place(target)}"
     yield times.speedup(THROUGH_HOST, at_least=2, headline=headline)
     yield from times.speedups(OFFICIAL_BEST)
 

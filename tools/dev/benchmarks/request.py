@@ -24,8 +24,10 @@ def run(target: Target) -> Iterator[Row]:
     times = Times("a request of 1 to 64 floats, float[] in and out", samples)
     yield times.cost(FLOOR, at_most=1.3)
     yield times.cost(CPP)
-    yield times.speedup(OFFICIAL_ARRAYS, at_least=2, headline="a request with a new shape")
-    yield from times.speedups(OFFICIAL_BEST, JYUZAWA, at_least=1)
+    headline = "a request with a new shape"
+    yield times.speedup(OFFICIAL_ARRAYS, at_least=2, headline=headline)
+    yield times.speedup(OFFICIAL_BEST, at_least=1, headline=headline)
+    yield from times.speedups(JYUZAWA, at_least=1)
     yield times.speedup(PYTHON)
 
 
