@@ -28,10 +28,6 @@ class Type:
     is_handle: bool = False  # `name` is a typedef of int64_t
     is_opaque: bool = False  # `name` is a struct that is only ever pointed to
 
-    @property
-    def is_callback(self) -> bool:
-        return self.name == "callback"
-
 
 @dataclass(frozen=True)
 class Parameter:
