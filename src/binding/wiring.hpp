@@ -21,7 +21,7 @@ class Wiring {
   bool run(Request& request, const OrtRunOptions* options, const Lane& lane);
   /// Makes ORT let go of all that is bound, which it also needs after any failure.
   void forget() noexcept;
-  /// The same with a new OrtIoBinding, which needs no scope and so waits for no run.
+  /// The same with a new OrtIoBinding, which needs no scope and so waits for no other session.
   void renew();
 
  private:

@@ -93,12 +93,17 @@ class AsyncRunTest {
     IoBindingSession session = Gate.session("gated");
     int waiters = Runtime.getRuntime().availableProcessors() + 2;
     var started = new CountDownLatch(waiters);
+    // On WebGPU, making a binding would wait for the session's run that the gate holds up.
+    var bindings = new ArrayList<OrtIoBinding>();
+    for (int i = 0; i < waiters; i++) {
+      OrtIoBinding binding = bind(session);
+      binding.bindInput("x", hostRows(1, 1));
+      bindings.add(binding);
+    }
     var results = new ArrayList<Future<float[]>>();
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
         Gate gate = Gate.shut()) {
-      for (int i = 0; i < waiters; i++) {
-        OrtIoBinding binding = bind(session);
-        binding.bindInput("x", hostRows(1, 1));
+      for (OrtIoBinding binding : bindings) {
         results.add(
             threads.submit(
                 () -> {
