@@ -29,7 +29,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>22</maven.compiler.release>
-    <onnxruntime.version>1.26.0</onnxruntime.version>
+    <onnxruntime.version>1.29.0</onnxruntime.version>
   </properties>
 
   <dependencyManagement>

@@ -18,15 +18,14 @@ Binding::Binding(SessionPtr session, Options options)
       strict_(is_strict(options_)),
       slots_(*session_, *gate_, strict_),
       state_(*session_),
-      forecast_(*session_),
       control_(*session_, *gate_, options_),
-      wiring_(session_, control_.has_adapters()) {}
+      ort_binding_(session_, control_.has_adapters()) {}
 
 Binding::~Binding() { finish(); }
 
 OrtIoBinding* Binding::native() {
   const Call call(*this);
-  return wiring_.native();
+  return ort_binding_.native();
 }
 
 int64_t Binding::count(Counter counter) {
@@ -84,15 +83,15 @@ void Binding::clear_inputs() {
   slots_.clear_inputs();
 }
 
-void Binding::forget_wiring() {
+void Binding::clear_ort_binding() {
   settled_ = false;
   const DeviceScope scope(session_->memory());
-  wiring_.forget();
+  ort_binding_.forget();
 }
 
 void Binding::clear_outputs() {
   const Call call(*this);
-  forget_wiring();
+  clear_ort_binding();
   slots_.clear_outputs();
 }
 
@@ -109,7 +108,7 @@ ValuePtr Binding::input(std::string_view name) {
   const Call call(*this);
   const Port& port = session_->input(name);
   if (state_.owns(port)) {
-    return state_.read(port, lane());
+    return state_.read(port, copy_context());
   }
   if (!slots_.at(port).value) {
     fail(Code::kInvalidState, port.title(), " is not bound");
@@ -129,7 +128,7 @@ ValuePtr Binding::output(std::string_view name) {
   }
   const bool is_state = state_.owns(port);
   if (is_state && state_is_result_) {
-    return state_.read(port, lane());
+    return state_.read(port, copy_context());
   }
   const bool fetched = is_state || slot.is_bound() || slots_.bound_outputs().empty();
   fail(Code::kInvalidState, port.title(), " has no result: ",
@@ -148,12 +147,11 @@ void Binding::declare_state(Declaration declaration) {
     const Port& input = session_->input(declaration.input);
     input.check_tensor(given->type(), given->shape());
     const Access access(given.get(), nullptr);
-    declaration.initial = clone(*given, *input.place, lane());
+    declaration.initial = clone(*given, *input.place, copy_context());
   }
   static std::atomic<uint64_t> declarations{0};
   declaration.serial = ++declarations;
-  state_.declare(std::move(declaration), check_free(), lane());
-  forecast_.give_up();
+  state_.declare(std::move(declaration), check_free(), copy_context());
   settled_ = false;
   state_is_result_ = false;
   slots_.drop_results();
@@ -164,9 +162,9 @@ int64_t Binding::state_length() {
   return state_.length();
 }
 
-void Binding::edit_state(const std::function<void(State&, const Lane&)>& edit) {
+void Binding::edit_state(const std::function<void(State&, const CopyContext&)>& edit) {
   const Call call(*this);
-  edit(state_, lane());
+  edit(state_, copy_context());
 }
 
 void Binding::fork_state_from(Binding& source) {
@@ -176,8 +174,7 @@ void Binding::fork_state_from(Binding& source) {
   const Call reading(source);
   const Call call(*this);
   const bool is_new = state_.empty();
-  state_.fork_from(source.state_, check_free(), lane());
-  forecast_.give_up();
+  state_.fork_from(source.state_, check_free(), copy_context());
   settled_ = false;
   state_is_result_ = source.state_is_result_;
   if (is_new) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "binding/forecast.hpp"
+#include "binding/ort_binding_cache.hpp"
 #include "binding/run_control.hpp"
 #include "binding/slots.hpp"
-#include "binding/wiring.hpp"
 
 namespace ortbind::core {
 
@@ -34,13 +33,12 @@ class Binding {
   void declare_state(Declaration declaration);
   [[nodiscard]] int64_t state_length();
   /// For calls that change the state outside a run.
-  void edit_state(const std::function<void(State&, const Lane&)>& edit);
+  void edit_state(const std::function<void(State&, const CopyContext&)>& edit);
   void fork_state_from(Binding& source);
 
   void run() {
     const bool active = gate_->begin_run();
-    if (active && settled_ && !session_->wants_shrink() &&
-        (!forecast_.in_use() || slots_.has_results_to_itself())) [[likely]] {
+    if (active && settled_ && !session_->wants_shrink()) [[likely]] {
       repeat_run();
     } else {
       run_in_full(active);
@@ -53,7 +51,7 @@ class Binding {
   void cancel() { control_.cancel(Code::kCancelled); }
 
  private:
-  friend class Blueprint;
+  friend class BindingTemplate;
   struct Started;
 
   /// Holds the gate for a call that is not a run.
@@ -68,21 +66,21 @@ class Binding {
     Gate& gate_;
   };
 
-  [[nodiscard]] Lane lane() { return {.tally = &tally_, .stream = session_->stream()}; }
+  [[nodiscard]] CopyContext copy_context() {
+    return {.tally = &tally_, .stream = session_->stream()};
+  }
   [[nodiscard]] const Port& bindable(Role role, std::string_view name) const;
   [[nodiscard]] State::CheckFree check_free() const;
-  void forget_wiring();
+  void clear_ort_binding();
 
   void repeat_run();
   void run_in_full(bool active);
   [[nodiscard]] Turn prepare(bool active);
   /// True if the work is only queued.
   bool execute(const Turn& turn, bool may_queue);
-  void dispatch(const Lane& lane);
+  void dispatch(const CopyContext& context);
   void commit();
   void collect_queued(Fence& fence);
-  /// For the exception that is being handled. If so, the run can be made again.
-  bool was_forecast_wrong();
   /// Cleans up after the exception that is being handled, and throws what the caller should get.
   [[noreturn]] void abandon(bool began);
   void run_started(Started& started, const Turn& turn, bool on_stream) noexcept;
@@ -95,9 +93,8 @@ class Binding {
   Tally tally_;
   Slots slots_;
   State state_;
-  Forecast forecast_;
   RunControl control_;
-  Wiring wiring_;
+  OrtBindingCache ort_binding_;
   Request request_;
 
   /// Nothing has changed since a run that needed no more than RunWithBinding.

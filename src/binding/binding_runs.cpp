@@ -5,6 +5,7 @@
 #include "binding/binding.hpp"
 #include "device/fence.hpp"
 #include "runtime/exit_guard.hpp"
+#include "runtime/ort_messages.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -53,28 +54,14 @@ void Binding::repeat_run() {
   try {
     const DeviceScope scope(session_->memory());
     OrtStatus* status =
-        ort().RunWithBinding(session_->native(), control_.ordinary(), wiring_.native());
+        ort().RunWithBinding(session_->native(), control_.ordinary(), ort_binding_.native());
     if (status != nullptr) [[unlikely]] {
       fail_run(status, request_);
     }
     tally_.add(Counter::kRuns);
-    return;
   } catch (...) {
-    if (!was_forecast_wrong()) {
-      abandon(true);
-    }
+    abandon(true);
   }
-  execute(Turn(), false);
-  commit();
-}
-
-bool Binding::was_forecast_wrong() {
-  if (!forecast_.in_use() || current_failure().code != Code::kShapeMismatch) {
-    return false;
-  }
-  forecast_.give_up();
-  forget_wiring();
-  return true;
 }
 
 void Binding::run_in_full(bool active) {
@@ -92,7 +79,7 @@ Turn Binding::prepare(bool active) {
 }
 
 bool Binding::execute(const Turn& turn, bool may_queue) {
-  Lane on = lane();
+  CopyContext on = copy_context();
   bool began = false;
   settled_ = false;
   try {
@@ -101,44 +88,42 @@ bool Binding::execute(const Turn& turn, bool may_queue) {
     control_.stop_if_cancelled();
     slots_.fill(request_, state_);
     if (!state_.empty()) {
-      state_.plan(request_, strict_, lane());
+      state_.plan(request_, strict_, copy_context());
       for (size_t i = 0; strict_ && i < request_.fetches.size(); ++i) {
         refuse_copy(request_.fetches[i], session_->graphs() != nullptr);
       }
     }
-    forecast_.plan(request_, slots_);
     on.queued = may_queue && request_.may_queue;
     began = true;
     // First, so that the run can reuse the memory of results that no one else holds.
     slots_.drop_results();
     dispatch(on);
   } catch (...) {
-    if (began && was_forecast_wrong()) {
-      return execute(turn, may_queue);
-    }
     abandon(began);
   }
   return on.queued;
 }
 
-void Binding::dispatch(const Lane& lane) {
+void Binding::dispatch(const CopyContext& context) {
   CapturedGraphs* const graphs = session_->graphs();
   if (graphs == nullptr) [[likely]] {
     const DeviceScope scope(session_->memory());
     const bool shrinks = session_->take_shrink();
     const OrtRunOptions* options =
-        shrinks || lane.queued ? control_.options_for({.queued = lane.queued, .shrinks = shrinks})
-                               : control_.ordinary();
-    settled_ = wiring_.run(request_, options, lane) && state_.empty();
+        shrinks || context.queued
+            ? control_.options_for({.queued = context.queued, .shrinks = shrinks})
+            : control_.ordinary();
+    settled_ = ort_binding_.run(request_, options, context) && state_.empty();
     return;
   }
   const auto turn = graphs->take_turn();
   control_.stop_if_cancelled();
   const DeviceScope scope(session_->memory());
   const auto options = [this](int graph) { return control_.options_for({.graph = graph}); };
-  if (!graphs->run(request_, strict_, options, lane)) {
-    graphs->run_without_graph(
-        [&] { wiring_.run(request_, control_.options_for({.queued = lane.queued}), lane); });
+  if (!graphs->run(request_, strict_, options, context)) {
+    graphs->run_without_graph([&] {
+      ort_binding_.run(request_, control_.options_for({.queued = context.queued}), context);
+    });
     tally_.add(Counter::kRunsWithoutGraph);
   }
 }
@@ -146,14 +131,12 @@ void Binding::dispatch(const Lane& lane) {
 void Binding::commit() {
   if (!state_.empty()) {
     try {
-      state_.advance(request_, lane());
+      state_.advance(request_, copy_context());
     } catch (...) {
       abandon(true);
     }
     state_.end_step();
     state_is_result_ = true;
-  } else {
-    forecast_.learn(request_);
   }
   slots_.take_results(request_);
   tally_.add(Counter::kRuns);
@@ -174,13 +157,13 @@ void Binding::abandon(bool began) {
   request_.fetches.clear();
   state_.end_step();
   if (began) {
-    forget_wiring();
+    clear_ort_binding();
   }
   if (failure.code == Code::kFailed) {
     control_.stop_if_cancelled();
   }
   if (began && failure.code == Code::kOutOfMemory) {
-    const bool at_limit = contains(failure.message, "is smaller than requested bytes");
+    const bool at_limit = reports_arena_limit(failure.message);
     fail(failure.code, "out of memory on ", session_->device().name,
          at_limit ? ", at the session's memory_limit; " : "; ", failure.message);
   }
@@ -221,7 +204,7 @@ void Binding::run_started(Started& started, const Turn& turn, bool on_stream) no
       ExitGuard::refuse();
     }
     if (!on_stream) {
-      session_->settle_thread();
+      session_->select_gpu_on_this_thread();
     }
     if (execute(turn, on_stream)) {
       // Whoever uses these tensors next waits for the fence, and no longer for this binding.

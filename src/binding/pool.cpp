@@ -18,14 +18,14 @@ struct Pool::Lease {
   Slot slot;
 };
 
-Pool::Pool(Binding& prototype, int64_t size) : blueprint_(prototype), size_(size) {
+Pool::Pool(Binding& prototype, int64_t size) : template_(prototype), size_(size) {
   constexpr int64_t kLargest = int64_t{1} << 16U;
   if (size < 1 || size > kLargest) {
     fail(Code::kInvalidArgument, "a pool's size must be from 1 to ", kLargest, ", got ", size);
   }
   idle_.reserve(static_cast<size_t>(size));
   for (int64_t i = 0; i < size; ++i) {
-    idle_.push_back({blueprint_.make()});
+    idle_.push_back({template_.make()});
   }
 }
 
@@ -48,13 +48,13 @@ BindingPtr Pool::take(std::chrono::microseconds patience) {
   }
   // Here and not on return, since this can fail and closing cannot.
   if (!std::exchange(lease->slot.is_new, false)) {
-    blueprint_.restore(lease->slot.copy);
+    template_.restore(lease->slot.copy);
   }
   return {lease, lease->slot.copy.binding.get()};
 }
 
 void Pool::give_back(Slot slot) noexcept {
-  blueprint_.clear(slot.copy);
+  template_.clear(slot.copy);
   const std::scoped_lock lock(mutex_);
   if (!closed_) {
     idle_.push_back(std::move(slot));

@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "binding/blueprint.hpp"
+#include "binding/binding_template.hpp"
 
 namespace ortbind::core {
 
@@ -21,7 +21,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
  private:
   struct Slot {
-    Blueprint::Copy copy;
+    BindingTemplate::Copy copy;
     bool is_new = true;
   };
   struct Lease;
@@ -29,7 +29,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   void give_back(Slot slot) noexcept;
 
   Live live_;
-  Blueprint blueprint_;
+  BindingTemplate template_;
   int64_t size_;
   std::mutex mutex_;
   std::condition_variable returned_;

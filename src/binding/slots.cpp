@@ -6,16 +6,6 @@
 
 namespace ortbind::core {
 
-bool Slots::Slot::has_result_to_itself() const {
-  if (result.use_count() != 1) {
-    return false;
-  }
-  // use_count orders nothing. Taking a reference does: the last holder's reads come before it.
-  const TensorPtr tensor = as_tensor(result);
-  // Anyone could have taken a reference to a value of ORT's.
-  return !tensor->is_adopted() && !tensor->storage().users().has_queued;
-}
-
 Slots::Slots(const Session& session, Gate& gate, bool strict)
     : session_(session),
       gate_(gate),
@@ -193,11 +183,6 @@ void Slots::fill(Request& request, const State& state) const {
       request.fetches.push_back(fetch_for(port, session_.memory()));
     }
   }
-}
-
-bool Slots::has_results_to_itself() const {
-  return std::ranges::all_of(
-      outputs_, [](const Slot& slot) { return !slot.result || slot.has_result_to_itself(); });
 }
 
 void Slots::take_results(Request& request) {

@@ -21,8 +21,6 @@ class Slots {
     Claim claim;
 
     [[nodiscard]] bool is_bound() const { return value || memory != nullptr; }
-    /// Whether `result`, a tensor if anything, can be written again with no one the wiser.
-    [[nodiscard]] bool has_result_to_itself() const;
   };
 
   Slots(const Session& session, Gate& gate, bool strict);
@@ -48,7 +46,6 @@ class Slots {
   /// Replaces the contents of `request` with the caller's ports.
   void fill(Request& request, const State& state) const;
 
-  [[nodiscard]] bool has_results_to_itself() const;
   void take_results(Request& request);
   void drop_results();
 

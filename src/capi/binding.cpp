@@ -158,7 +158,7 @@ ortbind_error* ortbind_binding_bind_kv_cache(ortbind_binding binding, int64_t ma
 ortbind_error* ortbind_binding_set_padding(ortbind_binding binding, const int64_t* counts,
                                            int64_t batch) {
   return guarded([&] {
-    PinnedBinding(binding)->edit_state([&](State& state, const Lane& /*lane*/) {
+    PinnedBinding(binding)->edit_state([&](State& state, const CopyContext& /*context*/) {
       state.set_padding(array_of(counts, batch, "the padding"));
     });
   });
@@ -175,15 +175,15 @@ ortbind_error* ortbind_binding_reset_state(ortbind_binding binding) {
 ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length) {
   return guarded([&] {
     PinnedBinding(binding)->edit_state(
-        [&](State& state, const Lane& lane) { state.truncate(length, lane); });
+        [&](State& state, const CopyContext& context) { state.truncate(length, context); });
   });
 }
 
 ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding, const int64_t* rows,
                                              int64_t count) {
   return guarded([&] {
-    PinnedBinding(binding)->edit_state([&](State& state, const Lane& lane) {
-      state.reorder(array_of(rows, count, "the list of rows"), lane);
+    PinnedBinding(binding)->edit_state([&](State& state, const CopyContext& context) {
+      state.reorder(array_of(rows, count, "the list of rows"), context);
     });
   });
 }

@@ -34,15 +34,16 @@ Scratch::~Scratch() {
   }
 }
 
-void count_copy(const Memory& target, const Memory& source, int64_t bytes, const Lane& lane) {
+void count_copy(const Memory& target, const Memory& source, int64_t bytes,
+                const CopyContext& context) {
   const Counter counter = direction(target, source);
   add_to_process(counter, bytes);
-  if (lane.tally != nullptr) {
-    lane.tally->add(counter, bytes);
+  if (context.tally != nullptr) {
+    context.tally->add(counter, bytes);
   }
 }
 
-void copy_bytes(Address target, Address source, int64_t bytes, const Lane& lane) {
+void copy_bytes(Address target, Address source, int64_t bytes, const CopyContext& context) {
   Memory& to = *target.memory;
   Memory& from = *source.memory;
   if (bytes == 0 || (&to == &from && target.data == source.data)) {
@@ -50,41 +51,43 @@ void copy_bytes(Address target, Address source, int64_t bytes, const Lane& lane)
   }
   if (!are_connected(to, from)) {
     const Scratch between(Memory::host(), bytes);
-    copy_bytes(between.address(), source, bytes, unqueued(lane));
-    copy_bytes(target, between.address(), bytes, unqueued(lane));
+    copy_bytes(between.address(), source, bytes, unqueued(context));
+    copy_bytes(target, between.address(), bytes, unqueued(context));
     return;
   }
   const bool opaque = to.kind() == MemoryKind::kOpaque || from.kind() == MemoryKind::kOpaque;
-  if (lane.stream != nullptr && (opaque || (to.on_host() && from.on_host()))) {
+  if (context.stream != nullptr && (opaque || (to.on_host() && from.on_host()))) {
     // This copy cannot go on the stream, which may still be writing its source.
-    cuda().wait_for(lane.stream);
+    cuda().wait_for(context.stream);
   }
-  (to.on_host() ? from : to).copy(target, source, bytes, lane);
-  count_copy(to, from, bytes, lane);
+  (to.on_host() ? from : to).copy(target, source, bytes, context);
+  count_copy(to, from, bytes, context);
 }
 
-void read_bytes(void* target, Address source, int64_t offset, int64_t bytes, const Lane& lane) {
+void read_bytes(void* target, Address source, int64_t offset, int64_t bytes,
+                const CopyContext& context) {
   if (bytes == 0) {
     return;
   }
   if (offset == 0 || source.memory->kind() != MemoryKind::kOpaque) {
-    copy_bytes(host_address(target), source + offset, bytes, lane);
+    copy_bytes(host_address(target), source + offset, bytes, context);
     return;
   }
   const int64_t first = offset / kWord;
   const int64_t end = (offset + bytes + kWord - 1) / kWord;
   const Scratch words(Memory::host(), (end - first) * kWord);
   select_items(words.address(), source,
-               {.extent = end, .item_bytes = kWord, .spans = {{first, end - first}}}, lane);
+               {.extent = end, .item_bytes = kWord, .spans = {{first, end - first}}}, context);
   std::memcpy(target, (words.address() + (offset % kWord)).data, static_cast<size_t>(bytes));
 }
 
-void select_items(Address target, Address source, const Selection& selection, const Lane& lane) {
+void select_items(Address target, Address source, const Selection& selection,
+                  const CopyContext& context) {
   const int64_t moved = selected_bytes(selection);
   if (moved == 0) {
     return;
   }
-  const Lane now = unqueued(lane);
+  const CopyContext now = unqueued(context);
   Memory& memory = *source.memory;
   const int64_t target_bytes = selection.outer * selection.width() * selection.item_bytes;
   if (selection.spans.size() == 1 && selection.width() == selection.extent) {

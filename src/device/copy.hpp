@@ -8,16 +8,19 @@
 namespace ortbind::core {
 
 /// Between any two memories.
-void copy_bytes(Address target, Address source, int64_t bytes, const Lane& lane);
+void copy_bytes(Address target, Address source, int64_t bytes, const CopyContext& context);
 
 /// Brings `bytes` from `offset` to the host, without the rest.
-void read_bytes(void* target, Address source, int64_t offset, int64_t bytes, const Lane& lane);
+void read_bytes(void* target, Address source, int64_t offset, int64_t bytes,
+                const CopyContext& context);
 
 /// Between any two memories; done on return.
-void select_items(Address target, Address source, const Selection& selection, const Lane& lane);
+void select_items(Address target, Address source, const Selection& selection,
+                  const CopyContext& context);
 
 /// For a copy that is made some other way, such as a conversion.
-void count_copy(const Memory& target, const Memory& source, int64_t bytes, const Lane& lane);
+void count_copy(const Memory& target, const Memory& source, int64_t bytes,
+                const CopyContext& context);
 
 inline Address host_address(const void* data) { return {&Memory::host(), const_cast<void*>(data)}; }
 
@@ -38,10 +41,10 @@ class Scratch {
   int64_t bytes_;
 };
 
-/// The same lane, for copies that must be done on return.
-inline Lane unqueued(Lane lane) {
-  lane.queued = false;
-  return lane;
+/// The same context, for copies that must be done on return.
+inline CopyContext unqueued(CopyContext context) {
+  context.queued = false;
+  return context;
 }
 
 }  // namespace ortbind::core

@@ -23,7 +23,7 @@ int64_t size_class(int64_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
-const BuiltinSession* open_keeper(int gpu) {
+const BuiltinSession* open_allocator_session(int gpu) {
   const auto attach = [gpu](OrtSessionOptions& options) {
     const ProviderSettings settings = {.options = {{"arena_extend_strategy", "kSameAsRequested"}}};
     attach_provider(cuda_provider(), gpu, settings, options);
@@ -32,10 +32,10 @@ const BuiltinSession* open_keeper(int gpu) {
   const int before = cuda().current_gpu();
   const std::shared_lock no_capture(capture_mutex());
   try {
-    auto* keeper =
+    auto* allocator_session =
         new BuiltinSession(open_builtin(graphs::identity(ElementType::kFloat32), attach));
     cuda().set_device(before);
-    return keeper;
+    return allocator_session;
   } catch (const Error& error) {
     cuda().set_device(before);
     cuda().take_last_error();
@@ -44,15 +44,15 @@ const BuiltinSession* open_keeper(int gpu) {
   }
 }
 
-CudaRuntime::Stream stream_of(const Lane& lane) {
-  return lane.stream != nullptr ? lane.stream : own_stream();
+CudaRuntime::Stream stream_of(const CopyContext& context) {
+  return context.stream != nullptr ? context.stream : own_stream();
 }
 
 }  // namespace
 
 CudaMemory& CudaMemory::get(int gpu, MemoryKind kind) {
   struct Gpu {
-    const BuiltinSession* keeper = nullptr;
+    const BuiltinSession* allocator_session = nullptr;
     std::map<MemoryKind, CudaMemory*> memories;
   };
   static std::mutex mutex;
@@ -61,8 +61,8 @@ CudaMemory& CudaMemory::get(int gpu, MemoryKind kind) {
   cuda().check_gpu(gpu);
   const std::scoped_lock lock(mutex);
   Gpu& entry = (*gpus)[gpu];
-  if (entry.keeper == nullptr) {
-    entry.keeper = open_keeper(gpu);
+  if (entry.allocator_session == nullptr) {
+    entry.allocator_session = open_allocator_session(gpu);
   }
   CudaMemory*& memory = entry.memories[kind];
   if (memory == nullptr) {
@@ -70,17 +70,18 @@ CudaMemory& CudaMemory::get(int gpu, MemoryKind kind) {
     const auto info = create<OrtMemoryInfo>(ort().CreateMemoryInfo, pinned ? "CudaPinned" : "Cuda",
                                             OrtDeviceAllocator, gpu,
                                             pinned ? OrtMemTypeCPUOutput : OrtMemTypeDefault);
-    memory = new CudaMemory(gpu, kind, *entry.keeper, KeptAllocator(*entry.keeper, info.get()));
+    memory = new CudaMemory(gpu, kind, *entry.allocator_session,
+                            DeviceAllocator(*entry.allocator_session, info.get()));
   }
   return *memory;
 }
 
-CudaMemory::CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& keeper,
-                       KeptAllocator allocator)
+CudaMemory::CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& allocator_session,
+                       DeviceAllocator allocator)
     : Memory(text(kind == MemoryKind::kPinned ? "cuda-pinned:" : "cuda:", gpu), kind,
              allocator.info()),
       gpu_(gpu),
-      keeper_(keeper),
+      allocator_session_(allocator_session),
       allocator_(std::move(allocator)) {}
 
 Memory::Saved CudaMemory::enter() {
@@ -140,7 +141,7 @@ void CudaMemory::shrink() {
   const std::array<int64_t, 1> empty = {0};
   const auto input = view_value(info(), nullptr, 0, ElementType::kFloat32, empty);
   const auto output = view_value(info(), nullptr, 0, ElementType::kFloat32, empty);
-  keeper_.run(std::array<const OrtValue*, 1>{input.get()}, output.get(), options.get());
+  allocator_session_.run(std::array<const OrtValue*, 1>{input.get()}, output.get(), options.get());
 }
 
 void CudaMemory::check_pointer(const void* data) const {
@@ -170,15 +171,15 @@ void CudaMemory::zero(void* data, int64_t bytes) {
   cuda().wait_for(own_stream());
 }
 
-void CudaMemory::copy(Address target, Address source, int64_t bytes, const Lane& lane) {
+void CudaMemory::copy(Address target, Address source, int64_t bytes, const CopyContext& context) {
   if (on_host()) {
-    Memory::copy(target, source, bytes, lane);
+    Memory::copy(target, source, bytes, context);
     return;
   }
   const CudaRuntime& runtime = cuda();
   const DeviceScope scope(*this);
   const auto size = static_cast<size_t>(bytes);
-  CudaRuntime::Stream stream = stream_of(lane);
+  CudaRuntime::Stream stream = stream_of(context);
   CudaRuntime::Status status = 0;
   if (source.memory->on_host()) {
     status = runtime.copy(target.data, source.data, size, CudaRuntime::kHostToDevice, stream);
@@ -191,18 +192,19 @@ void CudaMemory::copy(Address target, Address source, int64_t bytes, const Lane&
                                from(*source.memory).gpu_, size, stream);
   }
   runtime.check(status, "copying a tensor");
-  if (!lane.queued) {
+  if (!context.queued) {
     runtime.wait_for(stream);
   }
 }
 
-bool CudaMemory::select(void* target, void* source, const Selection& selection, const Lane& lane) {
+bool CudaMemory::select(void* target, void* source, const Selection& selection,
+                        const CopyContext& context) {
   if (on_host()) {
-    return Memory::select(target, source, selection, lane);
+    return Memory::select(target, source, selection, context);
   }
   const CudaRuntime& runtime = cuda();
   const DeviceScope scope(*this);
-  CudaRuntime::Stream stream = stream_of(lane);
+  CudaRuntime::Stream stream = stream_of(context);
   const auto target_pitch = static_cast<size_t>(selection.width() * selection.item_bytes);
   const auto source_pitch = static_cast<size_t>(selection.extent * selection.item_bytes);
   const auto rows = static_cast<size_t>(selection.outer);

@@ -3,8 +3,8 @@
 #include <array>
 #include <mutex>
 
+#include "device/allocator_session.hpp"
 #include "device/cuda_runtime.hpp"
-#include "device/keeper.hpp"
 
 namespace ortbind::core {
 
@@ -27,11 +27,13 @@ class CudaMemory final : public Memory {
   void shrink() override;
   void check_pointer(const void* data) const override;
   void zero(void* data, int64_t bytes) override;
-  void copy(Address target, Address source, int64_t bytes, const Lane& lane) override;
-  bool select(void* target, void* source, const Selection& selection, const Lane& lane) override;
+  void copy(Address target, Address source, int64_t bytes, const CopyContext& context) override;
+  bool select(void* target, void* source, const Selection& selection,
+              const CopyContext& context) override;
 
  private:
-  CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& keeper, KeptAllocator allocator);
+  CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& allocator_session,
+             DeviceAllocator allocator);
 
   void* acquire(int64_t bytes, Fill fill) override;
   [[nodiscard]] Pairs allocator_statistics() const override { return allocator_.statistics(); }
@@ -39,8 +41,8 @@ class CudaMemory final : public Memory {
   void leave(const Saved& saved) noexcept override;
 
   int gpu_;
-  const BuiltinSession& keeper_;
-  KeptAllocator allocator_;
+  const BuiltinSession& allocator_session_;
+  DeviceAllocator allocator_;
   std::mutex mutex_;
   std::array<CudaRuntime::Stream, 2> transfer_streams_{};
 };

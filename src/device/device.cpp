@@ -81,9 +81,10 @@ Memory& start(const Provider& provider, int id) {
       const DeviceScope scope(*memory);
       attach(*builtin_session_options());
     } else {
-      BuiltinSession keeper = open_builtin(graphs::identity(ElementType::kFloat32), attach);
-      if (!is_host_accessible(keeper.output_memory())) {
-        memory = new OpaqueMemory(name_of(provider, id), std::move(keeper), attach);
+      BuiltinSession allocator_session =
+          open_builtin(graphs::identity(ElementType::kFloat32), attach);
+      if (!is_host_accessible(allocator_session.output_memory())) {
+        memory = new OpaqueMemory(name_of(provider, id), std::move(allocator_session), attach);
       }
     }
   } catch (const Error& error) {

@@ -125,12 +125,6 @@ void Memory::reserve(int64_t bytes) {
   count_live(bytes);
 }
 
-void* Memory::allocate_result(int64_t bytes) {
-  void* data = bytes > 0 ? acquire(bytes, Fill::kAnything) : nullptr;
-  count_live(bytes);
-  return data;
-}
-
 void* Memory::allocate(int64_t bytes, Fill fill) {
   if (bytes == 0) {
     return nullptr;
@@ -156,11 +150,12 @@ Pairs Memory::statistics() const {
 
 void Memory::zero(void* data, int64_t bytes) { std::memset(data, 0, static_cast<size_t>(bytes)); }
 
-void Memory::copy(Address target, Address source, int64_t bytes, const Lane& /*lane*/) {
+void Memory::copy(Address target, Address source, int64_t bytes, const CopyContext& /*context*/) {
   std::memmove(target.data, source.data, static_cast<size_t>(bytes));
 }
 
-bool Memory::select(void* target, void* source, const Selection& selection, const Lane& /*lane*/) {
+bool Memory::select(void* target, void* source, const Selection& selection,
+                    const CopyContext& /*context*/) {
   const int64_t target_pitch = selection.width() * selection.item_bytes;
   const int64_t source_pitch = selection.extent * selection.item_bytes;
   selection.for_each_span([&](int64_t to, int64_t from, int64_t bytes) {

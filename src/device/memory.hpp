@@ -37,7 +37,7 @@ struct Address {
 };
 
 /// On whose behalf a copy is made.
-struct Lane {
+struct CopyContext {
   /// The binding that it counts for, beside the process.
   Tally* tally = nullptr;
   /// The caller's CUDA stream, behind whose work it must go.
@@ -93,8 +93,6 @@ class Memory {
 
   /// Counts the bytes as live. Null for no bytes.
   void* allocate(int64_t bytes, Fill fill);
-  /// The same for a result, which like all that a model allocates is under no limit of ortbind's.
-  void* allocate_result(int64_t bytes);
   void count_live(int64_t bytes) {
     // Threads would fight over one number for the host.
     if (kind_ == MemoryKind::kHost) {
@@ -118,9 +116,10 @@ class Memory {
   // These count nothing. Use them through copy.hpp.
   virtual void zero(void* data, int64_t bytes);
   /// One side is in this memory, and the other is on the host or of the same kind.
-  virtual void copy(Address target, Address source, int64_t bytes, const Lane& lane);
+  virtual void copy(Address target, Address source, int64_t bytes, const CopyContext& context);
   /// False if this memory cannot do it by itself.
-  virtual bool select(void* target, void* source, const Selection& selection, const Lane& lane);
+  virtual bool select(void* target, void* source, const Selection& selection,
+                      const CopyContext& context);
 
  protected:
   Memory(std::string name, MemoryKind kind, const OrtMemoryInfo* info);

@@ -38,10 +38,10 @@ bool try_run(const BuiltinSession& graph, std::initializer_list<const OrtValue*>
 
 }  // namespace
 
-OpaqueMemory::OpaqueMemory(std::string name, BuiltinSession keeper, Attach attach)
-    : Memory(std::move(name), MemoryKind::kOpaque, keeper.output_memory()),
-      keeper_(std::move(keeper)),
-      allocator_(keeper_, info()),
+OpaqueMemory::OpaqueMemory(std::string name, BuiltinSession allocator_session, Attach attach)
+    : Memory(std::move(name), MemoryKind::kOpaque, allocator_session.output_memory()),
+      allocator_session_(std::move(allocator_session)),
+      allocator_(allocator_session_, info()),
       attach_(std::move(attach)) {}
 
 Memory::Saved OpaqueMemory::enter() {
@@ -127,7 +127,8 @@ void OpaqueMemory::zero(void* data, int64_t bytes) {
   }
 }
 
-void OpaqueMemory::copy(Address target, Address source, int64_t bytes, const Lane& /*lane*/) {
+void OpaqueMemory::copy(Address target, Address source, int64_t bytes,
+                        const CopyContext& /*context*/) {
   const DeviceScope scope(*this);
   const auto target_view = byte_view(target, bytes);
   const auto source_view = byte_view(source, bytes);
@@ -147,10 +148,10 @@ void OpaqueMemory::copy(Address target, Address source, int64_t bytes, const Lan
 }
 
 bool OpaqueMemory::select(void* target, void* source, const Selection& selection,
-                          const Lane& lane) {
+                          const CopyContext& context) {
   const DeviceScope scope(*this);
   return selection.spans.size() == 1 ? slice(target, source, selection)
-                                     : gather(target, source, selection, lane);
+                                     : gather(target, source, selection, context);
 }
 
 bool OpaqueMemory::slice(void* target, void* source, const Selection& selection) {
@@ -178,7 +179,7 @@ bool OpaqueMemory::slice(void* target, void* source, const Selection& selection)
 }
 
 bool OpaqueMemory::gather(void* target, void* source, const Selection& selection,
-                          const Lane& lane) {
+                          const CopyContext& context) {
   const BuiltinSession* gatherer = graph(graphs::gather);
   if (gatherer == nullptr || selection.item_bytes % kWord != 0 ||
       selection.extent > std::numeric_limits<int32_t>::max()) {
@@ -194,7 +195,7 @@ bool OpaqueMemory::gather(void* target, void* source, const Selection& selection
   const int64_t item = selection.item_bytes / kWord;
   const auto picks = view_value(host().info(), indices.data(), width * kWord, ElementType::kInt32,
                                 std::array{width});
-  count_copy(*this, host(), width * kWord, lane);
+  count_copy(*this, host(), width * kWord, context);
   return try_run(*gatherer,
                  {words(source, {selection.outer, selection.extent, item}).get(), picks.get()},
                  words(target, {selection.outer, width, item}).get());

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "device/keeper.hpp"
+#include "device/allocator_session.hpp"
 
 namespace ortbind::core {
 
@@ -12,14 +12,15 @@ namespace ortbind::core {
 /// provider supports that, and otherwise with built-in graphs.
 class OpaqueMemory final : public Memory {
  public:
-  /// `keeper` leaves its output in this memory.
-  OpaqueMemory(std::string name, BuiltinSession keeper, Attach attach);
+  /// `allocator_session` leaves its output in this memory.
+  OpaqueMemory(std::string name, BuiltinSession allocator_session, Attach attach);
 
   void release(void* data) override;
   void when_idle(const std::function<void()>& action) override;
   void zero(void* data, int64_t bytes) override;
-  void copy(Address target, Address source, int64_t bytes, const Lane& lane) override;
-  bool select(void* target, void* source, const Selection& selection, const Lane& lane) override;
+  void copy(Address target, Address source, int64_t bytes, const CopyContext& context) override;
+  bool select(void* target, void* source, const Selection& selection,
+              const CopyContext& context) override;
 
  private:
   void* acquire(int64_t bytes, Fill fill) override;
@@ -31,10 +32,10 @@ class OpaqueMemory final : public Memory {
   const BuiltinSession* graph(std::string (*model)());
   [[nodiscard]] Owned<OrtValue> words(void* data, std::initializer_list<int64_t> shape) const;
   bool slice(void* target, void* source, const Selection& selection);
-  bool gather(void* target, void* source, const Selection& selection, const Lane& lane);
+  bool gather(void* target, void* source, const Selection& selection, const CopyContext& context);
 
-  BuiltinSession keeper_;
-  KeptAllocator allocator_;
+  BuiltinSession allocator_session_;
+  DeviceAllocator allocator_;
   Attach attach_;
   std::map<std::string (*)(), std::optional<BuiltinSession>> graphs_;
   std::optional<BuiltinSession> copier_;

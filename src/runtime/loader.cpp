@@ -20,10 +20,9 @@ constexpr std::array kFileNames = {"libonnxruntime.dylib", "libonnxruntime.1.dyl
 constexpr std::array kFileNames = {"libonnxruntime.so", "libonnxruntime.so.1"};
 #endif
 
-/// Reads the minor version from the text, because GetApi prints to stderr when asked for too much.
-uint32_t api_version_of(std::string_view version) {
+uint32_t minor_version_of(std::string_view version) {
   if (!version.starts_with("1.")) {
-    return ORT_API_VERSION;
+    return UINT32_MAX;
   }
   uint32_t minor = 0;
   for (const char digit : version.substr(2, 4)) {
@@ -32,7 +31,7 @@ uint32_t api_version_of(std::string_view version) {
     }
     minor = (minor * 10) + static_cast<uint32_t>(digit - '0');
   }
-  return std::min<uint32_t>(minor, ORT_API_VERSION);
+  return minor;
 }
 
 std::optional<OrtLibrary> try_load(const std::string& path, std::string& problem) {
@@ -49,7 +48,9 @@ std::optional<OrtLibrary> try_load(const std::string& path, std::string& problem
   OrtLibrary found;
   found.version = base->GetVersionString();
   found.path = Library::path_of(entry);
-  found.api_version = api_version_of(found.version);
+  found.minor_version = minor_version_of(found.version);
+  // From the text, because GetApi prints to stderr when asked for too much.
+  found.api_version = std::min<uint32_t>(found.minor_version, ORT_API_VERSION);
   found.api = found.api_version >= kOldestApi ? base->GetApi(found.api_version) : nullptr;
   if (found.api == nullptr) {
     problem = text("it is version ", found.version, ", which is too old");

@@ -17,6 +17,8 @@ struct OrtLibrary {
   /// No slot of a later version than this may be touched.
   uint32_t api_version = 0;
   std::string version;
+  /// 29 for 1.29.0. A version that cannot be read counts as newer than any.
+  uint32_t minor_version = UINT32_MAX;
   std::string path;
 };
 

@@ -3,7 +3,9 @@
 #include <mutex>
 
 #include "runtime/exit_guard.hpp"
+#include "runtime/ort_messages.hpp"
 #include "runtime/platform.hpp"
+#include "runtime/warning.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -43,11 +45,6 @@ OrtEnv* create_env(const OrtApi& api, const Options& options) {
        loaded.path, ", and cannot also use a second copy from ", other);
 }
 
-bool is_allocation_failure(std::string_view message) {
-  return contains(message, "Failed to allocate memory") || contains(message, "out of memory") ||
-         contains(message, "bad_alloc") || contains(message, "is smaller than requested bytes");
-}
-
 }  // namespace
 
 Runtime::Runtime(OrtLibrary library, const Options& options)
@@ -67,6 +64,9 @@ void Runtime::load(const Options& options) {
                                  "inter_op_threads"});
   const auto path = options.string("library");
   const auto level = log_level(options);
+  if (level) {
+    enable_warnings(*level <= ORT_LOGGING_LEVEL_WARNING);
+  }
   const std::scoped_lock lock(loading);
   const Runtime* loaded = instance_.load();
   if (loaded == nullptr) {
@@ -103,7 +103,7 @@ void fail_with(OrtStatus* status, Code code, std::string_view context) {
   std::string message = ort().GetErrorMessage(status);
   ort().ReleaseStatus(status);
   message.erase(message.find_last_not_of(" \n") + 1);
-  fail(is_allocation_failure(message) ? Code::kOutOfMemory : code, context,
+  fail(reports_out_of_memory(message) ? Code::kOutOfMemory : code, context,
        context.empty() ? "" : ": ", message);
 }
 

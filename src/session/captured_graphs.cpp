@@ -49,13 +49,13 @@ std::string key_part(const Port& port, const Tensor* tensor, bool with_address) 
 }
 
 /// Equal for runs that one graph can serve.
-std::string key_of(const Request& request, bool strict, const Lane& lane) {
+std::string key_of(const Request& request, bool strict, const CopyContext& context) {
   std::vector<std::string> parts;
   for (const Feed& feed : request.feeds) {
     const Tensor& tensor = *feed.tensor();
     std::string contents(is_baked(feed) ? static_cast<size_t>(tensor.bytes()) : 0, '\0');
-    Lane reading = unqueued(lane);
-    reading.tally = tensor.memory().on_host() ? nullptr : lane.tally;
+    CopyContext reading = unqueued(context);
+    reading.tally = tensor.memory().on_host() ? nullptr : context.tally;
     read_bytes(contents.data(), tensor.address(), 0, std::ssize(contents), reading);
     parts.push_back(key_part(*feed.port, &tensor, uses_own_memory(feed, strict)) + contents);
   }
@@ -76,45 +76,46 @@ CapturedGraphs::~CapturedGraphs() = default;
 
 void CapturedGraphs::call_on(Workers& thread, const std::function<void()>& job) const {
   thread.call([&] {
-    session_.settle_thread();
+    session_.select_gpu_on_this_thread();
     const DeviceScope scope(session_.memory());
     job();
   });
 }
 
 bool CapturedGraphs::run(Request& request, bool strict, const OptionsFor& options,
-                         const Lane& lane) {
+                         const CopyContext& context) {
   if (!can_capture(request, strict)) {
     return false;
   }
-  std::string key = key_of(request, strict, lane);
+  std::string key = key_of(request, strict, context);
   auto found = graphs_.find(key);
   if (found != graphs_.end()) {
     for (const Feed& feed : request.feeds) {
       const TensorPtr& buffer = found->second.inputs[feed.port->index];
       if (buffer && !is_baked(feed)) {
-        copy_tensor(*feed.tensor(), *buffer, lane);
+        copy_tensor(*feed.tensor(), *buffer, context);
       }
     }
     execute(found->second, request, options(found->second.id));
-    lane.tally->add(Counter::kGraphReplays);
+    context.tally->add(Counter::kGraphReplays);
   } else if (graphs_.size() < most_graphs_) {
     found =
-        graphs_.emplace(std::move(key), capture(request, strict, options, unqueued(lane))).first;
-    lane.tally->add(Counter::kGraphCaptures);
+        graphs_.emplace(std::move(key), capture(request, strict, options, unqueued(context))).first;
+    context.tally->add(Counter::kGraphCaptures);
   } else {
     return false;
   }
   for (Fetch& fetch : request.fetches) {
     if (const TensorPtr& buffer = found->second.outputs[fetch.port->index]) {
-      deliver(fetch, buffer, true, lane);
+      deliver(fetch, buffer, true, context);
     }
   }
   return true;
 }
 
 CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool strict,
-                                              const OptionsFor& options, const Lane& lane) {
+                                              const OptionsFor& options,
+                                              const CopyContext& context) {
   if (threads_.size() == graphs_.size()) {
     threads_.emplace_back(1);
   }
@@ -123,7 +124,7 @@ CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool stric
                  .inputs = std::vector<TensorPtr>(session_.inputs().size()),
                  .outputs = std::vector<TensorPtr>(session_.outputs().size())};
   try {
-    bind_inputs(graph, request, strict, lane);
+    bind_inputs(graph, request, strict, context);
     bind_outputs(graph, request, strict, options);
     // An id is never used twice: ORT keeps even a failed capture, and would replay it.
     graph.id = next_id_++;
@@ -140,12 +141,12 @@ CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool stric
 }
 
 void CapturedGraphs::bind_inputs(Graph& graph, const Request& request, bool strict,
-                                 const Lane& lane) const {
+                                 const CopyContext& context) const {
   for (const Feed& feed : request.feeds) {
     const Port& port = *feed.port;
     const Tensor* tensor = feed.tensor();
     if (!uses_own_memory(feed, strict)) {
-      graph.inputs[port.index] = clone(*tensor, *port.place, lane);
+      graph.inputs[port.index] = clone(*tensor, *port.place, context);
       tensor = graph.inputs[port.index].get();
     }
     check(

@@ -37,7 +37,7 @@ class CapturedGraphs {
   [[nodiscard]] std::unique_lock<std::mutex> take_turn() { return std::unique_lock(mutex_); }
 
   /// Captures or replays. False, with nothing done, if this run has to go without a graph.
-  bool run(Request& request, bool strict, const OptionsFor& options, const Lane& lane);
+  bool run(Request& request, bool strict, const OptionsFor& options, const CopyContext& context);
   /// On one thread too, because ORT keeps cuBLAS and cuDNN handles for each that runs the session.
   void run_without_graph(const std::function<void()>& job) { call_on(plain_thread_, job); }
 
@@ -52,8 +52,9 @@ class CapturedGraphs {
   };
 
   [[nodiscard]] Graph capture(const Request& request, bool strict, const OptionsFor& options,
-                              const Lane& lane);
-  void bind_inputs(Graph& graph, const Request& request, bool strict, const Lane& lane) const;
+                              const CopyContext& context);
+  void bind_inputs(Graph& graph, const Request& request, bool strict,
+                   const CopyContext& context) const;
   void bind_outputs(Graph& graph, const Request& request, bool strict,
                     const OptionsFor& options) const;
   void execute(const Graph& graph, const Request& request, const OrtRunOptions* options) const;

@@ -191,7 +191,7 @@ class Scanner {
       } else if (number == field::kNodeOutput) {
         node.outputs.push_back(read_name(body));
       } else if (number == field::kNodeOperator) {
-        is_attention = read_name(body) == "GroupQueryAttention";
+        is_attention = *facts_.operators.insert(read_name(body)).first == "GroupQueryAttention";
       } else if (number == field::kNodeAttribute) {
         scan_attribute(body, depth);
       }

@@ -16,6 +16,8 @@ struct GraphFacts {
   bool known = false;
   /// GroupQueryAttention, which takes all padding to be on the right, is somewhere in the model.
   bool has_grouped_attention = false;
+  /// Every operator type in the model, its subgraphs and its functions.
+  std::set<std::string> operators;
   /// The present output of each past input that may share its buffer: one such node joins them,
   /// and nothing else reads either.
   std::map<std::string, std::string> in_place;

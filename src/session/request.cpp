@@ -2,22 +2,10 @@
 
 #include <algorithm>
 
+#include "runtime/ort_messages.hpp"
 #include "tensor/copying.hpp"
 
 namespace ortbind::core {
-namespace {
-
-/// The text between `before` and the next closing brace.
-std::string_view braced_after(std::string_view message, std::string_view before) {
-  const size_t start = message.find(before);
-  if (start == std::string_view::npos) {
-    return {};
-  }
-  const std::string_view rest = message.substr(start + before.size());
-  return rest.substr(0, rest.find('}'));
-}
-
-}  // namespace
 
 Feed* Request::feed_of(const Port& input) {
   const auto found = std::ranges::find(feeds, &input, &Feed::port);
@@ -63,29 +51,28 @@ void refuse_copy(const Fetch& fetch, bool captures) {
   }
 }
 
-void deliver(Fetch& fetch, TensorPtr produced, bool must_copy, const Lane& lane) {
+void deliver(Fetch& fetch, TensorPtr produced, bool must_copy, const CopyContext& context) {
   if (fetch.target != nullptr) {
     if (produced->shape() != fetch.target->shape()) {
       fail(Code::kShapeMismatch, fetch.port->title(), " is bound to ", fetch.target->description(),
            ", but the run gave ", produced->description());
     }
-    copy_tensor(*produced, *fetch.target, lane);
+    copy_tensor(*produced, *fetch.target, context);
   } else if (must_copy || &produced->memory() != fetch.memory) {
-    fetch.result = clone(*produced, *fetch.memory, lane);
+    fetch.result = clone(*produced, *fetch.memory, context);
   } else {
     fetch.result = std::move(produced);
   }
 }
 
 void fail_run(OrtStatus* status, const Request& request) {
-  const std::string message = ort().GetErrorMessage(status);
-  if (!contains(message, "OrtValue shape verification failed")) {
+  const auto conflict = find_shape_conflict(ort().GetErrorMessage(status));
+  if (!conflict) {
     fail_with(status, Code::kFailed, "the run failed");
   }
-  const std::string_view bound = braced_after(message, "Current shape:{");
   std::vector<std::string> suspects;
   for (const Fetch& fetch : request.fetches) {
-    if (fetch.target != nullptr && join(fetch.target->shape(), ",") == bound) {
+    if (fetch.target != nullptr && join(fetch.target->shape(), ",") == conflict->bound) {
       suspects.push_back(text(fetch.port->title(), " is bound to ", fetch.target->description()));
     }
   }
@@ -94,7 +81,7 @@ void fail_run(OrtStatus* status, const Request& request) {
   }
   succeeded(status);
   std::string given;
-  for (const char letter : braced_after(message, "Requested shape:{")) {
+  for (const char letter : conflict->computed) {
     given += letter == ',' ? ", " : std::string(1, letter);
   }
   fail(Code::kShapeMismatch, join(suspects, " and "), ", but the run gave ",

@@ -63,7 +63,7 @@ void refuse_copy(const Fetch& fetch, bool captures);
 
 /// Hands what ORT produced to whoever asked for it. With `must_copy` it cannot be the result
 /// itself.
-void deliver(Fetch& fetch, TensorPtr produced, bool must_copy, const Lane& lane);
+void deliver(Fetch& fetch, TensorPtr produced, bool must_copy, const CopyContext& context);
 
 /// Throws the failure of a run, naming the output if it was bound to a tensor of the wrong shape.
 [[noreturn]] void fail_run(OrtStatus* status, const Request& request);

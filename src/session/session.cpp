@@ -131,7 +131,7 @@ void Session::request_shrink() {
   }
 }
 
-void Session::settle_thread() const {
+void Session::select_gpu_on_this_thread() const {
   if (memory().kind() == MemoryKind::kCuda) {
     cuda().set_device(device().id);
   }

@@ -73,7 +73,7 @@ class Session {
 
   /// For a thread of the core's, which would otherwise go back to GPU 0 after each call and so
   /// take memory there.
-  void settle_thread() const;
+  void select_gpu_on_this_thread() const;
   /// A run that fails leaves the work of its earlier nodes queued, to write who knows where later.
   void await_failed_run() const noexcept;
 

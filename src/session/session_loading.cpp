@@ -5,27 +5,27 @@
 
 #include "device/cuda_runtime.hpp"
 #include "runtime/exit_guard.hpp"
+#include "runtime/ort_messages.hpp"
 #include "runtime/platform.hpp"
 #include "session/captured_graphs.hpp"
+#include "session/known_faults.hpp"
 #include "session/session.hpp"
 
 namespace ortbind::core {
 namespace {
 
 [[noreturn]] void fail_to_load(OrtStatus* status, const std::string& source) {
-  const std::string_view message = ort().GetErrorMessage(status);
-  if (contains(message, "cannot use the graph capture")) {
-    const bool split = contains(message, "have not been partitioned");
+  const LoadProblem problem = find_load_problem(ort().GetErrorMessage(status));
+  if (problem == LoadProblem::kCannotCapture || problem == LoadProblem::kSplitForCapture) {
+    const bool split = problem == LoadProblem::kSplitForCapture;
     fail_with(status, Code::kUnsupported,
               text(source, " cannot be captured in a CUDA graph",
                    split ? ", because some of its operators run on the CPU" : ""));
   }
-  for (const char* library : {"CUDA", "CUBLAS", "CUDNN"}) {
-    if (contains(message, text(library, " failure"))) {
-      fail_with(status, Code::kFailed, text("the device failed while ", source, " was loading"));
-    }
+  if (problem == LoadProblem::kDeviceFailed) {
+    fail_with(status, Code::kFailed, text("the device failed while ", source, " was loading"));
   }
-  if (contains(message, "CreateEnvWithGlobalThreadPools")) {
+  if (problem == LoadProblem::kNoSharedThreads) {
     succeeded(status);
     fail(Code::kInvalidState, "shared_threads needs the runtime's thread pools: load the runtime ",
          "with intra_op_threads before anything else uses it");
@@ -143,6 +143,7 @@ SessionPtr Session::open(const std::string& path, const Options& options) {
   });
   session->facts_ = scan_model(file.get());
   check_overrides(options, session->facts_);
+  warn_of_known_faults(*session->device().provider, session->facts_.operators);
   return session;
 }
 
@@ -160,6 +161,7 @@ SessionPtr Session::open_bytes(std::string_view model, const Options& options) {
   });
   session->facts_ = scan_model(model);
   check_overrides(options, session->facts_);
+  warn_of_known_faults(*session->device().provider, session->facts_.operators);
   return session;
 }
 

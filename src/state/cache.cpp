@@ -22,22 +22,22 @@ Numbers single(const Port& port, int64_t value) {
 }  // namespace
 
 Cache::Cache(const Session& session, int64_t capacity, int64_t batch, bool in_place,
-             const Options& options, const Lane& lane)
+             const Options& options, const CopyContext& context)
     : session_(&session),
       capacity_(capacity),
       first_batch_(batch),
       keeps_shapes_(in_place && session.graphs() != nullptr),
       compact_(session.facts().has_grouped_attention),
-      timeline_(start()),
-      step_(timeline_) {
+      lengths_(start()),
+      step_(lengths_) {
   find_inputs(options);
   tokens_ = &find_tokens(options);
   if (const auto mask = supplied_.find(Meaning::kMask); mask != supplied_.end()) {
-    mask->second.fill_with_ones(most_numbers(Meaning::kMask), lane);
+    mask->second.fill_with_ones(most_numbers(Meaning::kMask), context);
   }
 }
 
-Timeline Cache::start() const {
+SequenceLengths Cache::start() const {
   return {.padding = std::vector<int64_t>(static_cast<size_t>(first_batch_))};
 }
 
@@ -111,8 +111,8 @@ bool Cache::supplies(const Port& input) const {
       supplied_, [&input](const auto& entry) { return &entry.second.port() == &input; });
 }
 
-void Cache::check_padding(const Timeline& timeline) const {
-  if (!timeline.is_padded()) {
+void Cache::check_padding(const SequenceLengths& lengths) const {
+  if (!lengths.is_padded()) {
     return;
   }
   if (!session_->facts().known) {
@@ -133,12 +133,12 @@ void Cache::check_padding(const Timeline& timeline) const {
 }
 
 void Cache::set_padding(std::span<const int64_t> counts) {
-  if (timeline_.length > 0) {
+  if (lengths_.length > 0) {
     fail(Code::kInvalidState, "padding can only be set while the cache is empty, but it has ",
-         timeline_.length, " tokens");
+         lengths_.length, " tokens");
   }
-  if (std::ssize(counts) != timeline_.batch()) {
-    fail(Code::kShapeMismatch, "the cache has a batch of ", timeline_.batch(),
+  if (std::ssize(counts) != lengths_.batch()) {
+    fail(Code::kShapeMismatch, "the cache has a batch of ", lengths_.batch(),
          ", but the padding is for ", counts.size());
   }
   for (const int64_t count : counts) {
@@ -147,18 +147,18 @@ void Cache::set_padding(std::span<const int64_t> counts) {
            " tokens");
     }
   }
-  Timeline padded = {.padding = {counts.begin(), counts.end()}, .padding_is_set = true};
+  SequenceLengths padded = {.padding = {counts.begin(), counts.end()}, .padding_is_set = true};
   check_padding(padded);
   accept(std::move(padded));
 }
 
 void Cache::check_can_follow(const Cache& source) const {
-  if (source.timeline_.length > capacity_) {
-    fail(Code::kInvalidState, "the source's cache has ", source.timeline_.length,
+  if (source.lengths_.length > capacity_) {
+    fail(Code::kInvalidState, "the source's cache has ", source.lengths_.length,
          " tokens, but the target's has room for ", capacity_);
   }
-  check_padding(source.timeline_);
-  if (source.timeline_.is_padded() && compact_ != source.compact_) {
+  check_padding(source.lengths_);
+  if (source.lengths_.is_padded() && compact_ != source.compact_) {
     fail(Code::kUnsupported, "a padded cache cannot move between a model that uses ",
          "GroupQueryAttention and one that does not: they keep the padding on different sides");
   }
@@ -170,12 +170,12 @@ int64_t Cache::count_tokens(Request& request) const {
     fail(Code::kInvalidState, tokens_->title(), " is not bound");
   }
   const Shape& shape = feed->tensor()->shape();
-  if (shape.size() < 2 || shape[0] != timeline_.batch() || shape[1] == 0) {
+  if (shape.size() < 2 || shape[0] != lengths_.batch() || shape[1] == 0) {
     fail(Code::kShapeMismatch, tokens_->title(), " is ", describe(shape),
-         ", but the cache has a batch of ", timeline_.batch(), " and takes at least one token");
+         ", but the cache has a batch of ", lengths_.batch(), " and takes at least one token");
   }
-  if (shape[1] > capacity_ - timeline_.length) {
-    fail(Code::kInvalidState, "the cache is full: it has ", timeline_.length, " tokens, and ",
+  if (shape[1] > capacity_ - lengths_.length) {
+    fail(Code::kInvalidState, "the cache is full: it has ", lengths_.length, " tokens, and ",
          shape[1], " more would pass its max_tokens of ", capacity_);
   }
   return shape[1];
@@ -218,9 +218,9 @@ Numbers Cache::numbers_for(Meaning meaning, const Port& port, int64_t width) con
   }
 }
 
-int64_t Cache::plan(Request& request, bool strict, const Lane& lane) {
+int64_t Cache::plan(Request& request, bool strict, const CopyContext& context) {
   step_tokens_ = count_tokens(request);
-  step_ = timeline_;
+  step_ = lengths_;
   const int64_t total = step_.length + step_tokens_;
   // The mask comes first, since it sets the padding that the others depend on.
   for (const auto& [meaning, input] : supplied_) {
@@ -228,7 +228,7 @@ int64_t Cache::plan(Request& request, bool strict, const Lane& lane) {
     if (bound == nullptr || meaning == Meaning::kPositions) {
       continue;
     }
-    const Numbers given = read_numbers(*bound, strict, lane);
+    const Numbers given = read_numbers(*bound, strict, context);
     if (meaning == Meaning::kMask) {
       step_.follow_mask(input.port(), given, step_tokens_);
     } else if (const Numbers right = numbers_for(meaning, input.port(), total);
@@ -252,7 +252,7 @@ int64_t Cache::plan(Request& request, bool strict, const Lane& lane) {
       const auto positions = supplied_.find(Meaning::kPositions);
       realignment_.emplace(request, *tokens_,
                            positions != supplied_.end() ? &positions->second.port() : nullptr,
-                           step_.padding, lane);
+                           step_.padding, context);
     }
   }
   const bool full_width = keeps_shapes_ && step_tokens_ == 1;
@@ -260,17 +260,17 @@ int64_t Cache::plan(Request& request, bool strict, const Lane& lane) {
   for (auto& [meaning, input] : supplied_) {
     if (meaning != Meaning::kPositions || request.feed_of(input.port()) == nullptr) {
       input.supply(request, numbers_for(meaning, input.port(), full_width ? capacity_ : total),
-                   most_numbers(meaning), strict, lane);
+                   most_numbers(meaning), strict, context);
     }
   }
   return step_tokens_;
 }
 
-Timeline Cache::after(Request& request, const Lane& lane) {
+SequenceLengths Cache::after(Request& request, const CopyContext& context) {
   if (realignment_) {
-    realignment_->restore_outputs(request, lane);
+    realignment_->restore_outputs(request, context);
   }
-  Timeline next = step_;
+  SequenceLengths next = step_;
   next.length += step_tokens_;
   return next;
 }

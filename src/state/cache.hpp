@@ -4,7 +4,7 @@
 
 #include "session/session.hpp"
 #include "state/realignment.hpp"
-#include "state/timeline.hpp"
+#include "state/sequence_lengths.hpp"
 
 namespace ortbind::core {
 
@@ -13,11 +13,11 @@ namespace ortbind::core {
 class Cache {
  public:
   Cache(const Session& session, int64_t capacity, int64_t batch, bool in_place,
-        const Options& options, const Lane& lane);
+        const Options& options, const CopyContext& context);
 
-  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
-  [[nodiscard]] Timeline start() const;
-  void accept(Timeline timeline) noexcept { timeline_ = std::move(timeline); }
+  [[nodiscard]] const SequenceLengths& lengths() const { return lengths_; }
+  [[nodiscard]] SequenceLengths start() const;
+  void accept(SequenceLengths lengths) noexcept { lengths_ = std::move(lengths); }
 
   /// Whether it feeds this input if the caller does not.
   [[nodiscard]] bool supplies(const Port& input) const;
@@ -26,9 +26,9 @@ class Cache {
   void check_can_follow(const Cache& source) const;
 
   /// Checks a run against the cache and completes its inputs. Returns its number of new tokens.
-  int64_t plan(Request& request, bool strict, const Lane& lane);
-  /// Finishes the outputs of that run, and returns the timeline after it.
-  [[nodiscard]] Timeline after(Request& request, const Lane& lane);
+  int64_t plan(Request& request, bool strict, const CopyContext& context);
+  /// Finishes the outputs of that run, and returns the lengths after it.
+  [[nodiscard]] SequenceLengths after(Request& request, const CopyContext& context);
   /// Lets go of what was made for that run.
   void end_step() noexcept { realignment_.reset(); }
 
@@ -46,7 +46,7 @@ class Cache {
   void find_inputs(const Options& options);
   [[nodiscard]] const Port& find_tokens(const Options& options) const;
   [[nodiscard]] int64_t count_tokens(Request& request) const;
-  void check_padding(const Timeline& timeline) const;
+  void check_padding(const SequenceLengths& lengths) const;
   [[nodiscard]] int64_t most_numbers(Meaning meaning) const;
   [[nodiscard]] Numbers numbers_for(Meaning meaning, const Port& port, int64_t width) const;
 
@@ -59,10 +59,10 @@ class Cache {
   bool compact_;
   const Port* tokens_ = nullptr;
   std::map<Meaning, SuppliedInput> supplied_;
-  Timeline timeline_;
+  SequenceLengths lengths_;
 
   // The run in progress.
-  Timeline step_;
+  SequenceLengths step_;
   int64_t step_tokens_ = 0;
   std::optional<Realignment> realignment_;
 };

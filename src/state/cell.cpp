@@ -7,9 +7,9 @@
 
 namespace ortbind::core {
 
-Cell::Cell(Layout layout, TensorPtr initial, int64_t capacity, const Lane& lane)
+Cell::Cell(Layout layout, TensorPtr initial, int64_t capacity, const CopyContext& context)
     : layout_(std::move(layout)), initial_(std::move(initial)), capacity_(capacity) {
-  accept(restarted(lane));
+  accept(restarted(context));
   if (has_two_buffers()) {
     static_cast<void>(spare(layout_.start));
   }
@@ -56,11 +56,11 @@ void Cell::accept(Contents contents) noexcept {
   now_ = std::move(contents);
 }
 
-TensorPtr Cell::read(const Lane& lane) const {
+TensorPtr Cell::read(const CopyContext& context) const {
   if (growth() == Growth::kInPlace) {
-    return slice(*now_.tensor, static_cast<int64_t>(layout_.axis), 0, now_.length, lane);
+    return slice(*now_.tensor, static_cast<int64_t>(layout_.axis), 0, now_.length, context);
   }
-  return clone(*now_.tensor, memory(), lane);
+  return clone(*now_.tensor, memory(), context);
 }
 
 void Cell::plan(Request& request, int64_t tokens) {
@@ -112,45 +112,45 @@ Cell::Contents Cell::after(Request& request, int64_t tokens) const {
   return {std::move(result), length};
 }
 
-Cell::Contents Cell::restarted(const Lane& lane) {
+Cell::Contents Cell::restarted(const CopyContext& context) {
   if (growth() == Growth::kInPlace && now_.tensor &&
       with_length(layout_.start, capacity_) == now_.tensor->shape()) {
     return {now_.tensor, 0};
   }
   Contents fresh = spare(layout_.start);
   if (initial_) {
-    copy_tensor(*initial_, *fresh.tensor, lane);
+    copy_tensor(*initial_, *fresh.tensor, context);
   } else if (growth() == Growth::kFixed) {
     fill_with_zeros(*fresh.tensor);
   }
   return fresh;
 }
 
-Cell::Contents Cell::first_of(const Cell& source, int64_t length, const Lane& lane) {
+Cell::Contents Cell::first_of(const Cell& source, int64_t length, const CopyContext& context) {
   const Tensor& from = *source.now_.tensor;
   Contents copy = spare(with_length(from.shape(), length));
   if (growth() == Growth::kFixed) {
-    copy_tensor(from, *copy.tensor, lane);
+    copy_tensor(from, *copy.tensor, context);
     return copy;
   }
   std::vector<Selection::Span> spans = {{0, length}};
   if (growth() == Growth::kInPlace && length < capacity_) {
     spans.push_back({Selection::kGap, capacity_ - length});
   }
-  select_along(from, layout_.axis, std::move(spans), *copy.tensor, lane);
+  select_along(from, layout_.axis, std::move(spans), *copy.tensor, context);
   return copy;
 }
 
-Cell::Contents Cell::truncated(int64_t length, const Lane& lane) {
+Cell::Contents Cell::truncated(int64_t length, const CopyContext& context) {
   switch (growth()) {
     case Growth::kFixed:
       if (length > 0) {
         fail(Code::kInvalidState, "the state in ", layout_.input->title(),
              " has a fixed shape and keeps no history, so it can only go back to 0");
       }
-      return restarted(lane);
+      return restarted(context);
     case Growth::kOnce:
-      return length > 0 ? now_ : first_of(*this, 0, lane);
+      return length > 0 ? now_ : first_of(*this, 0, context);
     case Growth::kInPlace:
       return {now_.tensor, length};
     default:
@@ -158,11 +158,11 @@ Cell::Contents Cell::truncated(int64_t length, const Lane& lane) {
         fail(Code::kInvalidArgument, "cannot keep ", length, " positions of ",
              layout_.input->title(), ", which has ", now_.length);
       }
-      return first_of(*this, length, lane);
+      return first_of(*this, length, context);
   }
 }
 
-Cell::Contents Cell::reordered(std::span<const int64_t> rows, const Lane& lane) {
+Cell::Contents Cell::reordered(std::span<const int64_t> rows, const CopyContext& context) {
   if (!layout_.batch_axis) {
     fail(Code::kInvalidState, "the state in ", layout_.input->title(),
          " has no batch axis; bind it with the option batch_axis");
@@ -184,15 +184,15 @@ Cell::Contents Cell::reordered(std::span<const int64_t> rows, const Lane& lane) 
   layout_.input->check_tensor(type(), new_shape);
   Contents copy = spare(std::move(new_shape));
   if (growth() == Growth::kInPlace && axis == 0 && memory().kind() != MemoryKind::kOpaque) {
-    copy_used_rows(rows, *copy.tensor, lane);
+    copy_used_rows(rows, *copy.tensor, context);
   } else {
-    select_along(*now_.tensor, axis, std::move(spans), *copy.tensor, lane);
+    select_along(*now_.tensor, axis, std::move(spans), *copy.tensor, context);
   }
   return copy;
 }
 
 void Cell::copy_used_rows(std::span<const int64_t> rows, const Tensor& target,
-                          const Lane& lane) const {
+                          const CopyContext& context) const {
   const ShapeView full = now_.tensor->shape();
   Selection used = {.outer = element_count(full.subspan(1, layout_.axis - 1)),
                     .extent = capacity_,
@@ -204,11 +204,12 @@ void Cell::copy_used_rows(std::span<const int64_t> rows, const Tensor& target,
   const int64_t row_bytes = now_.tensor->bytes() / full[0];
   for (int64_t i = 0; i < std::ssize(rows); ++i) {
     select_items(target.address() + (i * row_bytes),
-                 now_.tensor->address() + (rows[static_cast<size_t>(i)] * row_bytes), used, lane);
+                 now_.tensor->address() + (rows[static_cast<size_t>(i)] * row_bytes), used,
+                 context);
   }
 }
 
-Cell::Contents Cell::copied_from(const Cell& source, const Lane& lane) {
+Cell::Contents Cell::copied_from(const Cell& source, const CopyContext& context) {
   const auto family = [](Growth growth) {
     return growth == Growth::kInPlace ? Growth::kSwapped : growth;
   };
@@ -219,7 +220,7 @@ Cell::Contents Cell::copied_from(const Cell& source, const Lane& lane) {
     fail(Code::kInvalidState, "the state in ", layout_.input->title(),
          " does not grow in the same way in both bindings");
   }
-  return first_of(source, source.length(), lane);
+  return first_of(source, source.length(), context);
 }
 
 void Cell::scrub() {

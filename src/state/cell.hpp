@@ -17,7 +17,7 @@ class Cell {
   };
 
   /// `initial` is null for zeros, and `capacity` is 0 for anything but a cache.
-  Cell(Layout layout, TensorPtr initial, int64_t capacity, const Lane& lane);
+  Cell(Layout layout, TensorPtr initial, int64_t capacity, const CopyContext& context);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Growth growth() const { return layout_.growth; }
@@ -25,16 +25,16 @@ class Cell {
   [[nodiscard]] int64_t length() const { return now_.length; }
   /// As the model would see it with two buffers.
   [[nodiscard]] Shape shape() const;
-  [[nodiscard]] TensorPtr read(const Lane& lane) const;
+  [[nodiscard]] TensorPtr read(const CopyContext& context) const;
 
   /// Adds itself to a run that brings this many new tokens.
   void plan(Request& request, int64_t tokens);
   [[nodiscard]] Contents after(Request& request, int64_t tokens) const;
 
-  [[nodiscard]] Contents restarted(const Lane& lane);
-  [[nodiscard]] Contents truncated(int64_t length, const Lane& lane);
-  [[nodiscard]] Contents reordered(std::span<const int64_t> rows, const Lane& lane);
-  [[nodiscard]] Contents copied_from(const Cell& source, const Lane& lane);
+  [[nodiscard]] Contents restarted(const CopyContext& context);
+  [[nodiscard]] Contents truncated(int64_t length, const CopyContext& context);
+  [[nodiscard]] Contents reordered(std::span<const int64_t> rows, const CopyContext& context);
+  [[nodiscard]] Contents copied_from(const Cell& source, const CopyContext& context);
   void accept(Contents contents) noexcept;
 
   /// Wipes what a cache in place still holds past its length.
@@ -47,9 +47,10 @@ class Cell {
   [[nodiscard]] Shape with_length(Shape shape, int64_t length) const;
   /// Room for contents of this shape, apart from the present ones.
   [[nodiscard]] Contents spare(Shape shape);
-  [[nodiscard]] Contents first_of(const Cell& source, int64_t length, const Lane& lane);
+  [[nodiscard]] Contents first_of(const Cell& source, int64_t length, const CopyContext& context);
   /// Reorders a cache in place without copying its unused room, which takes addresses.
-  void copy_used_rows(std::span<const int64_t> rows, const Tensor& target, const Lane& lane) const;
+  void copy_used_rows(std::span<const int64_t> rows, const Tensor& target,
+                      const CopyContext& context) const;
 
   Layout layout_;
   TensorPtr initial_;

@@ -19,7 +19,7 @@ bool shares_token_axis(const Port& port, const Port& tokens) {
 }  // namespace
 
 Realignment::Realignment(Request& request, const Port& tokens, const Port* positions,
-                         std::vector<int64_t> padding, const Lane& lane)
+                         std::vector<int64_t> padding, const CopyContext& context)
     : padding_(std::move(padding)), tokens_(request.feed_of(tokens)->tensor()->shape()[1]) {
   for (Feed& feed : request.feeds) {
     const Tensor* tensor = feed.tensor();
@@ -27,7 +27,7 @@ Realignment::Realignment(Request& request, const Port& tokens, const Port* posit
         (feed.port == positions || shares_token_axis(*feed.port, tokens))) {
       const TensorPtr& moved = inputs_.emplace_back(
           Tensor::allocate(tensor->memory(), tensor->type(), tensor->shape(), Fill::kAnything));
-      rotate(*tensor, *moved, false, lane);
+      rotate(*tensor, *moved, false, context);
       feed = {.port = feed.port, .value = moved.get()};
     } else if (feed.port == positions) {
       fail(Code::kShapeMismatch, positions->title(), " is ", feed.value->description(),
@@ -50,7 +50,7 @@ bool Realignment::is_per_token(const Tensor& tensor) const {
 }
 
 void Realignment::rotate(const Tensor& source, const Tensor& target, bool back,
-                         const Lane& lane) const {
+                         const CopyContext& context) const {
   Selection selection = {.extent = std::ssize(padding_) * tokens_};
   selection.item_bytes = source.bytes() / selection.extent;
   int64_t row = 0;
@@ -60,10 +60,10 @@ void Realignment::rotate(const Tensor& source, const Tensor& target, bool back,
     selection.spans.push_back({row, shift});
     row += tokens_;
   }
-  select_items(target.address(), source.address(), selection, lane);
+  select_items(target.address(), source.address(), selection, context);
 }
 
-void Realignment::restore_outputs(Request& request, const Lane& lane) {
+void Realignment::restore_outputs(Request& request, const CopyContext& context) {
   for (Fetch& wanted : outputs_) {
     Fetch& fetch = *request.fetch_of(*wanted.port);
     const TensorPtr produced =
@@ -75,8 +75,8 @@ void Realignment::restore_outputs(Request& request, const Lane& lane) {
     }
     TensorPtr moved =
         Tensor::allocate(produced->memory(), produced->type(), produced->shape(), Fill::kAnything);
-    rotate(*produced, *moved, true, lane);
-    deliver(wanted, std::move(moved), false, lane);
+    rotate(*produced, *moved, true, context);
+    deliver(wanted, std::move(moved), false, context);
     fetch = std::move(wanted);
   }
 }

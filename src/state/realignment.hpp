@@ -15,13 +15,14 @@ class Realignment {
   /// `tokens` holds the prompt, and `positions` may be null. The request has only the caller's
   /// ports yet.
   Realignment(Request& request, const Port& tokens, const Port* positions,
-              std::vector<int64_t> padding, const Lane& lane);
+              std::vector<int64_t> padding, const CopyContext& context);
 
-  void restore_outputs(Request& request, const Lane& lane);
+  void restore_outputs(Request& request, const CopyContext& context);
 
  private:
   [[nodiscard]] bool is_per_token(const Tensor& tensor) const;
-  void rotate(const Tensor& source, const Tensor& target, bool back, const Lane& lane) const;
+  void rotate(const Tensor& source, const Tensor& target, bool back,
+              const CopyContext& context) const;
 
   std::vector<int64_t> padding_;
   int64_t tokens_;

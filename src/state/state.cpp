@@ -48,12 +48,14 @@ bool State::feeds(const Port& input) const {
   return owns(input) || (cache_ && cache_->supplies(input));
 }
 
-TensorPtr State::read(const Port& port, const Lane& lane) const { return find(port)->read(lane); }
+TensorPtr State::read(const Port& port, const CopyContext& context) const {
+  return find(port)->read(context);
+}
 
 int64_t State::length() const {
   require_state();
   if (cache_) {
-    return cache_->timeline().length;
+    return cache_->lengths().length;
   }
   const auto growing = std::ranges::find(cells_, Growth::kUnbounded, &Cell::growth);
   return growing != cells_.end() ? growing->length() : runs_;
@@ -68,7 +70,8 @@ std::vector<Layout> State::layouts_of(const Declaration& declaration) const {
                        declaration.options)};
 }
 
-void State::declare(Declaration declaration, const CheckFree& check_free, const Lane& lane) {
+void State::declare(Declaration declaration, const CheckFree& check_free,
+                    const CopyContext& context) {
   const bool is_cache = declaration.max_tokens > 0;
   const std::vector<Layout> layouts = layouts_of(declaration);
   const auto is_replaced = [&](const Cell& cell) {
@@ -87,13 +90,13 @@ void State::declare(Declaration declaration, const CheckFree& check_free, const 
   std::vector<Cell> cells;
   cells.reserve(layouts.size());
   for (const Layout& layout : layouts) {
-    cells.emplace_back(layout, declaration.initial, declaration.max_tokens, lane);
+    cells.emplace_back(layout, declaration.initial, declaration.max_tokens, context);
   }
   std::optional<Cache> cache;
   if (is_cache) {
     const bool in_place = std::ranges::count(layouts, Growth::kInPlace, &Layout::growth) > 0;
     cache.emplace(*session_, declaration.max_tokens, batch_of(layouts), in_place,
-                  declaration.options, lane);
+                  declaration.options, context);
     for (const Cell& cell : cells_) {
       if (!cell.is_cache() && cache->supplies(*cell.layout().input)) {
         fail(Code::kInvalidState, cell.layout().input->title(), " is already part of other state");
@@ -128,8 +131,8 @@ void State::change(const std::function<Cell::Contents(Cell&)>& prepare) {
   }
 }
 
-void State::reset(const Lane& lane) {
-  change([&lane](Cell& cell) { return cell.restarted(lane); });
+void State::reset(const CopyContext& context) {
+  change([&context](Cell& cell) { return cell.restarted(context); });
   if (cache_) {
     cache_->accept(cache_->start());
   }
@@ -142,7 +145,7 @@ void State::scrub() {
   }
 }
 
-void State::truncate(int64_t length, const Lane& lane) {
+void State::truncate(int64_t length, const CopyContext& context) {
   const int64_t before = this->length();
   if (length < 0 || length > before) {
     fail(Code::kInvalidArgument, "cannot truncate the state to ", length, ": its length is ",
@@ -151,38 +154,39 @@ void State::truncate(int64_t length, const Lane& lane) {
   if (length == before && length > 0) {
     return;
   }
-  change([&](Cell& cell) { return cell.truncated(length, lane); });
+  change([&](Cell& cell) { return cell.truncated(length, context); });
   if (cache_) {
-    cache_->accept(cache_->timeline().truncated(length));
+    cache_->accept(cache_->lengths().truncated(length));
   }
   runs_ = std::min(runs_, length);
 }
 
-void State::reorder(std::span<const int64_t> rows, const Lane& lane) {
+void State::reorder(std::span<const int64_t> rows, const CopyContext& context) {
   if (rows.empty()) {
     fail(Code::kInvalidArgument, "a batch needs at least one row");
   }
-  change([&](Cell& cell) { return cell.reordered(rows, lane); });
+  change([&](Cell& cell) { return cell.reordered(rows, context); });
   if (cache_) {
-    cache_->accept(cache_->timeline().reordered(rows));
+    cache_->accept(cache_->lengths().reordered(rows));
   }
 }
 
-void State::fork_from(const State& source, const CheckFree& check_free, const Lane& lane) {
+void State::fork_from(const State& source, const CheckFree& check_free,
+                      const CopyContext& context) {
   source.require_state();
   if (!empty()) {
-    copy_from(source, lane);
+    copy_from(source, context);
     return;
   }
   State fresh(*session_);
   for (const Declaration& declaration : source.declarations_) {
-    fresh.declare(declaration, check_free, lane);
+    fresh.declare(declaration, check_free, context);
   }
-  fresh.copy_from(source, lane);
+  fresh.copy_from(source, context);
   *this = std::move(fresh);
 }
 
-void State::copy_from(const State& source, const Lane& lane) {
+void State::copy_from(const State& source, const CopyContext& context) {
   if (input_names(cells_) != input_names(source.cells_) ||
       cache_.has_value() != source.cache_.has_value()) {
     fail(Code::kInvalidState, "the source's state is in ", input_names(source.cells_),
@@ -193,26 +197,27 @@ void State::copy_from(const State& source, const Lane& lane) {
     cache_->check_can_follow(*source.cache_);
   }
   change([&](Cell& cell) {
-    return cell.copied_from(*source.find(source.session_->input(cell.layout().input->name)), lane);
+    return cell.copied_from(*source.find(source.session_->input(cell.layout().input->name)),
+                            context);
   });
   if (cache_ && source.cache_) {
-    cache_->accept(source.cache_->timeline());
+    cache_->accept(source.cache_->lengths());
   }
   runs_ = source.runs_;
 }
 
-void State::plan(Request& request, bool strict, const Lane& lane) {
-  step_tokens_ = cache_ ? cache_->plan(request, strict, lane) : 0;
+void State::plan(Request& request, bool strict, const CopyContext& context) {
+  step_tokens_ = cache_ ? cache_->plan(request, strict, context) : 0;
   for (Cell& cell : cells_) {
     cell.plan(request, step_tokens_);
   }
 }
 
-void State::advance(Request& request, const Lane& lane) {
-  Timeline timeline = cache_ ? cache_->after(request, lane) : Timeline{};
+void State::advance(Request& request, const CopyContext& context) {
+  SequenceLengths lengths = cache_ ? cache_->after(request, context) : SequenceLengths{};
   change([&](Cell& cell) { return cell.after(request, step_tokens_); });
   if (cache_) {
-    cache_->accept(std::move(timeline));
+    cache_->accept(std::move(lengths));
   }
   ++runs_;
 }

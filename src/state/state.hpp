@@ -35,24 +35,24 @@ class State {
   /// Whether this input needs no binding by the caller.
   [[nodiscard]] bool feeds(const Port& input) const;
   /// A copy of the state at a port that it owns.
-  [[nodiscard]] TensorPtr read(const Port& port, const Lane& lane) const;
+  [[nodiscard]] TensorPtr read(const Port& port, const CopyContext& context) const;
   [[nodiscard]] int64_t length() const;
 
   /// Replaces an earlier cache, or earlier state at the same input.
-  void declare(Declaration declaration, const CheckFree& check_free, const Lane& lane);
+  void declare(Declaration declaration, const CheckFree& check_free, const CopyContext& context);
   void set_padding(std::span<const int64_t> counts);
 
-  void reset(const Lane& lane);
+  void reset(const CopyContext& context);
   /// After a reset, wipes all that is left of earlier runs.
   void scrub();
-  void truncate(int64_t length, const Lane& lane);
-  void reorder(std::span<const int64_t> rows, const Lane& lane);
-  void fork_from(const State& source, const CheckFree& check_free, const Lane& lane);
+  void truncate(int64_t length, const CopyContext& context);
+  void reorder(std::span<const int64_t> rows, const CopyContext& context);
+  void fork_from(const State& source, const CheckFree& check_free, const CopyContext& context);
 
   /// Adds the state to a request that has the caller's ports.
-  void plan(Request& request, bool strict, const Lane& lane);
+  void plan(Request& request, bool strict, const CopyContext& context);
   /// Takes over what that run left.
-  void advance(Request& request, const Lane& lane);
+  void advance(Request& request, const CopyContext& context);
   /// Follows every plan, whether or not it came to a run.
   void end_step() noexcept;
 
@@ -60,7 +60,7 @@ class State {
   [[nodiscard]] const Cell* find(const Port& port) const;
   void require_state() const;
   [[nodiscard]] std::vector<Layout> layouts_of(const Declaration& declaration) const;
-  void copy_from(const State& source, const Lane& lane);
+  void copy_from(const State& source, const CopyContext& context);
   /// Prepares every cell, and only then changes any.
   void change(const std::function<Cell::Contents(Cell&)>& prepare);
 

@@ -19,12 +19,13 @@ class SuppliedInput {
   [[nodiscard]] const Port& port() const { return *port_; }
 
   /// Puts ones all through the buffer. A mask without padding then needs no copy at any width.
-  void fill_with_ones(int64_t count, const Lane& lane);
+  void fill_with_ones(int64_t count, const CopyContext& context);
   /// Feeds these numbers in place of whatever the request has for this input.
-  void supply(Request& request, Numbers numbers, int64_t most, bool strict, const Lane& lane);
+  void supply(Request& request, Numbers numbers, int64_t most, bool strict,
+              const CopyContext& context);
 
  private:
-  void store(Numbers numbers, int64_t most, bool strict, const Lane& lane);
+  void store(Numbers numbers, int64_t most, bool strict, const CopyContext& context);
 
   const Port* port_;
   TensorPtr tensor_;
@@ -35,6 +36,6 @@ class SuppliedInput {
 };
 
 /// What the caller bound to an input that the cache could supply.
-Numbers read_numbers(const Feed& feed, bool strict, const Lane& lane);
+Numbers read_numbers(const Feed& feed, bool strict, const CopyContext& context);
 
 }  // namespace ortbind::core

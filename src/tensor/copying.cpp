@@ -10,8 +10,8 @@ namespace {
 
 /// `selection` counts strings where it would count bytes.
 void select_strings(const Tensor& source, const Selection& selection, const Tensor& target,
-                    const Lane& lane) {
-  const std::vector<std::string> all = read_strings(source, lane);
+                    const CopyContext& context) {
+  const std::vector<std::string> all = read_strings(source, context);
   std::vector<std::string_view> picked(static_cast<size_t>(target.count()));
   selection.for_each_span([&](int64_t to, int64_t from, int64_t count) {
     for (int64_t row = 0; row < selection.outer; ++row) {
@@ -19,7 +19,7 @@ void select_strings(const Tensor& source, const Selection& selection, const Tens
                   picked.begin() + (row * selection.width() * selection.item_bytes) + to);
     }
   });
-  write_strings(target, picked, lane);
+  write_strings(target, picked, context);
 }
 
 }  // namespace
@@ -36,24 +36,24 @@ void check_copy(const Tensor& source, const Tensor& target) {
   }
 }
 
-void copy_tensor(const Tensor& source, const Tensor& target, const Lane& lane) {
+void copy_tensor(const Tensor& source, const Tensor& target, const CopyContext& context) {
   check_copy(source, target);
   if (source.holds_strings()) {
-    const std::vector<std::string> strings = read_strings(source, lane);
-    write_strings(target, std::vector<std::string_view>(strings.begin(), strings.end()), lane);
+    const std::vector<std::string> strings = read_strings(source, context);
+    write_strings(target, std::vector<std::string_view>(strings.begin(), strings.end()), context);
   } else {
-    copy_bytes(target.address(), source.address(), source.bytes(), lane);
+    copy_bytes(target.address(), source.address(), source.bytes(), context);
   }
 }
 
-TensorPtr clone(const Tensor& tensor, Memory& memory, const Lane& lane) {
+TensorPtr clone(const Tensor& tensor, Memory& memory, const CopyContext& context) {
   TensorPtr copy = Tensor::allocate(memory, tensor.type(), tensor.shape(), Fill::kAnything);
-  copy_tensor(tensor, *copy, lane);
+  copy_tensor(tensor, *copy, context);
   return copy;
 }
 
 void select_along(const Tensor& source, size_t axis, std::vector<Selection::Span> spans,
-                  const Tensor& target, const Lane& lane) {
+                  const Tensor& target, const CopyContext& context) {
   const ShapeView shape = source.shape();
   const int64_t item = element_count(shape.subspan(axis + 1));
   if (item * bits_of(source.type()) % 8 != 0) {
@@ -66,13 +66,14 @@ void select_along(const Tensor& source, size_t axis, std::vector<Selection::Span
       .item_bytes = source.holds_strings() ? item : byte_count(source.type(), item),
       .spans = std::move(spans)};
   if (source.holds_strings()) {
-    select_strings(source, selection, target, lane);
+    select_strings(source, selection, target, context);
   } else {
-    select_items(target.address(), source.address(), selection, lane);
+    select_items(target.address(), source.address(), selection, context);
   }
 }
 
-TensorPtr slice(const Tensor& tensor, int64_t axis, int64_t start, int64_t end, const Lane& lane) {
+TensorPtr slice(const Tensor& tensor, int64_t axis, int64_t start, int64_t end,
+                const CopyContext& context) {
   Shape shape = tensor.shape();
   const size_t along = checked_axis(axis, shape.size());
   if (start < 0 || end < start || end > shape[along]) {
@@ -82,7 +83,7 @@ TensorPtr slice(const Tensor& tensor, int64_t axis, int64_t start, int64_t end, 
   shape[along] = end - start;
   TensorPtr part =
       Tensor::allocate(tensor.memory(), tensor.type(), std::move(shape), Fill::kAnything);
-  select_along(tensor, along, {{start, end - start}}, *part, lane);
+  select_along(tensor, along, {{start, end - start}}, *part, context);
   return part;
 }
 

@@ -93,7 +93,7 @@ void check_fills(const HostArray& array, ElementType type, ShapeView shape) {
   plan_whole(array, type, shape);
 }
 
-void write_array(const Tensor& tensor, const HostArray& array, const Lane& lane) {
+void write_array(const Tensor& tensor, const HostArray& array, const CopyContext& context) {
   const ElementType type = tensor.type();
   Plan plan = plan_whole(array, type, tensor.shape());
   if (plan.method == Method::kHalves && array.conversion == Conversion::kValue &&
@@ -101,12 +101,12 @@ void write_array(const Tensor& tensor, const HostArray& array, const Lane& lane)
     plan.method = Method::kValues;  // which says where
   }
   if (plan.method == Method::kRaw && !has_wide_bools(tensor, array)) {
-    copy_bytes(tensor.address(), host_address(array.data), tensor.bytes(), lane);
+    copy_bytes(tensor.address(), host_address(array.data), tensor.bytes(), context);
     return;
   }
   if (plan.method == Method::kHalves && tensor.memory().on_host()) {
     narrow_floats(tensor.address().data, type, array.data, array.count);
-    count_copy(tensor.memory(), Memory::host(), tensor.bytes(), lane);
+    count_copy(tensor.memory(), Memory::host(), tensor.bytes(), context);
     return;
   }
   // On the side, so that a value that does not fit leaves the tensor as it was.
@@ -118,10 +118,11 @@ void write_array(const Tensor& tensor, const HostArray& array, const Lane& lane)
   } else {
     convert_values(converted.data(), type, array.data, ElementType::kBool, 0, array.count);
   }
-  copy_bytes(tensor.address(), converted.address(), tensor.bytes(), unqueued(lane));
+  copy_bytes(tensor.address(), converted.address(), tensor.bytes(), unqueued(context));
 }
 
-void read_array(const Tensor& tensor, int64_t first, const HostArray& array, const Lane& lane) {
+void read_array(const Tensor& tensor, int64_t first, const HostArray& array,
+                const CopyContext& context) {
   const ElementType type = tensor.type();
   const Plan plan = first == kWhole ? plan_whole(array, type, tensor.shape())
                                     : plan_for(array, type, tensor.shape());
@@ -137,15 +138,15 @@ void read_array(const Tensor& tensor, int64_t first, const HostArray& array, con
   const int64_t offset = first * bits_of(plan.unit) / 8;
   const int64_t bytes = byte_count(plan.unit, first + array.count) - offset;
   if (plan.method == Method::kRaw) {
-    read_bytes(array.data, tensor.address(), offset, bytes, unqueued(lane));
+    read_bytes(array.data, tensor.address(), offset, bytes, unqueued(context));
     return;
   }
   const bool on_host = tensor.memory().on_host();
   const Scratch fetched(Memory::host(), on_host ? 0 : bytes);
   if (on_host) {
-    count_copy(Memory::host(), tensor.memory(), bytes, lane);
+    count_copy(Memory::host(), tensor.memory(), bytes, context);
   } else {
-    read_bytes(fetched.data(), tensor.address(), offset, bytes, unqueued(lane));
+    read_bytes(fetched.data(), tensor.address(), offset, bytes, unqueued(context));
   }
   const void* source = on_host ? (tensor.address() + offset).data : fetched.data();
   if (plan.method == Method::kHalves) {

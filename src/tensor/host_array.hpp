@@ -24,7 +24,8 @@ inline constexpr int64_t kWhole = -1;
 /// Refuses an array that cannot fill a tensor of this type and shape.
 void check_fills(const HostArray& array, ElementType type, ShapeView shape);
 
-void write_array(const Tensor& tensor, const HostArray& array, const Lane& lane = {});
-void read_array(const Tensor& tensor, int64_t first, const HostArray& array, const Lane& lane = {});
+void write_array(const Tensor& tensor, const HostArray& array, const CopyContext& context = {});
+void read_array(const Tensor& tensor, int64_t first, const HostArray& array,
+                const CopyContext& context = {});
 
 }  // namespace ortbind::core

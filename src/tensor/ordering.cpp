@@ -204,7 +204,7 @@ Turn::Turn(Gate& gate, std::vector<const Claim*> claims) : claims_(std::move(cla
   }
 }
 
-void Turn::await(const Gate& gate, const Lane& lane) const {
+void Turn::await(const Gate& gate, const CopyContext& context) const {
   for (const Rival& rival : rivals_) {
     while (rival.run != 0 && !rival.gate->await_run(rival.run, kCancelCheck)) {
       if (gate.is_cancelled()) {
@@ -218,8 +218,8 @@ void Turn::await(const Gate& gate, const Lane& lane) const {
   }
   for (const Claim* claim : claims_) {
     // The host may read a host tensor at any point of the run, whatever is on the stream.
-    const bool on_stream = lane.queued && claim->tensor()->memory().kind() == MemoryKind::kCuda;
-    order_after_queued(*claim->tensor(), claim->writes(), on_stream ? lane.stream : nullptr);
+    const bool on_stream = context.queued && claim->tensor()->memory().kind() == MemoryKind::kCuda;
+    order_after_queued(*claim->tensor(), claim->writes(), on_stream ? context.stream : nullptr);
   }
 }
 

@@ -68,7 +68,7 @@ class Turn {
 
   /// Returns when the run may use its tensors, or once it is cancelled. Fails if a run that was to
   /// write its input fails, or had failed and not been waited for.
-  void await(const Gate& gate, const Lane& lane) const;
+  void await(const Gate& gate, const CopyContext& context) const;
 
  private:
   struct Rival {

@@ -94,7 +94,7 @@ Storage::~Storage() {
   }
   wait_for(users_.queued);
   if (memory.kind() == MemoryKind::kOpaque) {
-    memory.when_idle([value = lender_.value.release(), keeper = std::move(lender_.keeper)] {
+    memory.when_idle([value = lender_.value.release(), owner = std::move(lender_.owner)] {
       ort().ReleaseValue(value);
     });
   }

@@ -19,7 +19,7 @@ struct Lender {
   /// A value of ORT's that owns the memory, which then counts as live.
   Owned<OrtValue> value;
   /// Let go of last: the session whose allocator `value` needs, or the caller's release function.
-  std::shared_ptr<void> keeper;
+  std::shared_ptr<void> owner;
 };
 
 /// Work on a CUDA stream that uses a storage and may not be done yet.
@@ -41,9 +41,9 @@ class Storage {
 
   [[nodiscard]] Address address() const { return address_; }
   [[nodiscard]] int64_t bytes() const { return bytes_; }
-  [[nodiscard]] OrtValue* owner() const { return lender_.value.get(); }
+  [[nodiscard]] OrtValue* adopted_value() const { return lender_.value.get(); }
   /// For a wrapper that takes over the caller's memory only once nothing can fail any more.
-  void keep(std::shared_ptr<void> keeper) { lender_.keeper = std::move(keeper); }
+  void keep(std::shared_ptr<void> owner) { lender_.owner = std::move(owner); }
 
   /// Who uses this storage. Only ordering.cpp changes it.
   struct Users {

@@ -14,7 +14,8 @@ void require_strings(const Tensor& tensor) {
 
 }  // namespace
 
-std::vector<std::string> read_strings(const OrtValue* tensor, int64_t count, const Lane& lane) {
+std::vector<std::string> read_strings(const OrtValue* tensor, int64_t count,
+                                      const CopyContext& context) {
   std::vector<std::string> strings(static_cast<size_t>(count));
   int64_t bytes = 0;
   for (size_t i = 0; i < strings.size(); ++i) {
@@ -23,17 +24,17 @@ std::vector<std::string> read_strings(const OrtValue* tensor, int64_t count, con
     check(ort().GetStringTensorElement(tensor, string.size(), i, string.data()));
     bytes += std::ssize(string);
   }
-  count_copy(Memory::host(), Memory::host(), bytes, lane);
+  count_copy(Memory::host(), Memory::host(), bytes, context);
   return strings;
 }
 
-std::vector<std::string> read_strings(const Tensor& tensor, const Lane& lane) {
+std::vector<std::string> read_strings(const Tensor& tensor, const CopyContext& context) {
   require_strings(tensor);
-  return read_strings(tensor.native(), tensor.count(), lane);
+  return read_strings(tensor.native(), tensor.count(), context);
 }
 
 void write_strings(const Tensor& tensor, std::span<const std::string_view> strings,
-                   const Lane& lane) {
+                   const CopyContext& context) {
   require_strings(tensor);
   if (std::ssize(strings) != tensor.count()) {
     fail(Code::kShapeMismatch, "the tensor ", tensor.description(), " has ", tensor.count(),
@@ -46,7 +47,7 @@ void write_strings(const Tensor& tensor, std::span<const std::string_view> strin
                             strings[i].size());
     bytes += static_cast<int64_t>(strings[i].copy(room, strings[i].size()));
   }
-  count_copy(tensor.memory(), tensor.memory(), bytes, lane);
+  count_copy(tensor.memory(), tensor.memory(), bytes, context);
 }
 
 }  // namespace ortbind::core

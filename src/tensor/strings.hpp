@@ -7,9 +7,10 @@
 
 namespace ortbind::core {
 
-std::vector<std::string> read_strings(const OrtValue* tensor, int64_t count, const Lane& lane = {});
-std::vector<std::string> read_strings(const Tensor& tensor, const Lane& lane = {});
+std::vector<std::string> read_strings(const OrtValue* tensor, int64_t count,
+                                      const CopyContext& context = {});
+std::vector<std::string> read_strings(const Tensor& tensor, const CopyContext& context = {});
 void write_strings(const Tensor& tensor, std::span<const std::string_view> strings,
-                   const Lane& lane = {});
+                   const CopyContext& context = {});
 
 }  // namespace ortbind::core

@@ -60,15 +60,6 @@ TensorPtr Tensor::allocate(Memory& memory, ElementType type, Shape shape, Fill f
   return tensor;
 }
 
-TensorPtr Tensor::allocate_result(ElementType type, Shape shape) {
-  Memory& memory = Memory::host();
-  const int64_t bytes = checked_bytes(type, shape);
-  auto tensor = std::make_shared<Tensor>(Private{}, type, std::move(shape), bytes);
-  tensor->storage_ = &tensor->own_.emplace(Address{&memory, memory.allocate_result(bytes)}, bytes);
-  tensor->view_ = tensor->alias(memory);
-  return tensor;
-}
-
 TensorPtr Tensor::wrap(Address address, int64_t bytes, ElementType type, Shape shape,
                        TensorFlags flags) {
   refuse_strings(type, "cannot wrap memory");

@@ -23,8 +23,6 @@ class Tensor final : public Value {
 
  public:
   static TensorPtr allocate(Memory& memory, ElementType type, Shape shape, Fill fill);
-  /// On the host, for a run to write.
-  static TensorPtr allocate_result(ElementType type, Shape shape);
   /// Over memory that is the caller's.
   static TensorPtr wrap(Address address, int64_t bytes, ElementType type, Shape shape,
                         TensorFlags flags);
@@ -55,7 +53,7 @@ class Tensor final : public Value {
 
   [[nodiscard]] ValueType value_type() const override { return {.element = type_}; }
   [[nodiscard]] OrtValue* native() const override {
-    return view_ ? view_.get() : storage_->owner();
+    return view_ ? view_.get() : storage_->adopted_value();
   }
   [[nodiscard]] std::string description() const override { return describe(type_, shape_); }
   /// Whether native() owns the memory, so that ORT could keep it alive.

@@ -17,7 +17,7 @@ namespace core = ortbind::core;
 
 auto all_of(const core::GraphFacts& facts) {
   return std::tuple(facts.known, facts.has_grouped_attention, facts.in_place, facts.last_positions,
-                    facts.total_length, facts.dimension_names, facts.denotations);
+                    facts.total_length, facts.dimension_names, facts.denotations, facts.operators);
 }
 
 }  // namespace

@@ -1,14 +1,14 @@
-#include "state/timeline.hpp"
+#include "state/sequence_lengths.hpp"
 
 #include <algorithm>
 
 namespace ortbind::core {
 
-bool Timeline::is_padded() const {
+bool SequenceLengths::is_padded() const {
   return std::ranges::any_of(padding, [](int64_t count) { return count > 0; });
 }
 
-void Timeline::follow_mask(const Port& port, const Numbers& mask, int64_t tokens) {
+void SequenceLengths::follow_mask(const Port& port, const Numbers& mask, int64_t tokens) {
   const int64_t width = length + tokens;
   const char* const advice = "; unbind it, and the cache supplies it";
   if (mask.shape != Shape{batch(), width}) {
@@ -33,23 +33,23 @@ void Timeline::follow_mask(const Port& port, const Numbers& mask, int64_t tokens
   }
 }
 
-Timeline Timeline::truncated(int64_t new_length) const {
-  Timeline shorter = {.length = new_length};
+SequenceLengths SequenceLengths::truncated(int64_t new_length) const {
+  SequenceLengths shorter = {.length = new_length};
   for (const int64_t count : padding) {
     shorter.padding.push_back(std::min(count, new_length));
   }
   return shorter;
 }
 
-Timeline Timeline::reordered(std::span<const int64_t> rows) const {
-  Timeline picked = {.length = length, .padding_is_set = padding_is_set};
+SequenceLengths SequenceLengths::reordered(std::span<const int64_t> rows) const {
+  SequenceLengths picked = {.length = length, .padding_is_set = padding_is_set};
   for (const int64_t row : rows) {
     picked.padding.push_back(padding.at(static_cast<size_t>(row)));
   }
   return picked;
 }
 
-Numbers Timeline::mask(int64_t tokens, int64_t width, bool compact) const {
+Numbers SequenceLengths::mask(int64_t tokens, int64_t width, bool compact) const {
   Numbers mask = {{batch(), width}, std::vector<int64_t>(static_cast<size_t>(batch() * width))};
   auto row = mask.values.begin();
   for (const int64_t count : padding) {
@@ -60,7 +60,7 @@ Numbers Timeline::mask(int64_t tokens, int64_t width, bool compact) const {
   return mask;
 }
 
-Numbers Timeline::positions(int64_t tokens, bool compact) const {
+Numbers SequenceLengths::positions(int64_t tokens, bool compact) const {
   Numbers positions = {{batch(), tokens}};
   for (const int64_t count : padding) {
     const int64_t first = compact && length == 0 ? 0 : length - count;
@@ -71,7 +71,7 @@ Numbers Timeline::positions(int64_t tokens, bool compact) const {
   return positions;
 }
 
-std::vector<int64_t> Timeline::last_positions(int64_t tokens) const {
+std::vector<int64_t> SequenceLengths::last_positions(int64_t tokens) const {
   std::vector<int64_t> last;
   last.reserve(padding.size());
   for (const int64_t count : padding) {

@@ -5,17 +5,17 @@
 namespace ortbind::core {
 
 /// A binding as it was at one moment, from which others can be made and made new again.
-class Blueprint {
+class BindingTemplate {
  public:
   /// One such binding, with its own copies of the tensors.
   struct Copy {
     BindingPtr binding;
     std::vector<TensorPtr> tensors;
-    /// Its state is no longer declared as in the blueprint.
+    /// Its state is no longer declared as in the template.
     bool needs_state = true;
   };
 
-  explicit Blueprint(Binding& prototype);
+  explicit BindingTemplate(Binding& prototype);
 
   [[nodiscard]] Copy make() const;
   /// Lets go of all that the last user bound or was given.

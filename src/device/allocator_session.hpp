@@ -14,10 +14,11 @@ using Attach = std::function<void(OrtSessionOptions&)>;
 BuiltinSession open_builtin(const std::string& model, const Attach& attach);
 
 /// One of a session's allocators. An allocator dies with its session, so ortbind's own tensors
-/// come from a one-node session per device, the keeper, which outlives all the user's sessions.
-class KeptAllocator {
+/// come from a one-node session per device, its allocator session, which outlives all the user's
+/// sessions.
+class DeviceAllocator {
  public:
-  KeptAllocator(const BuiltinSession& keeper, const OrtMemoryInfo* info);
+  DeviceAllocator(const BuiltinSession& allocator_session, const OrtMemoryInfo* info);
 
   [[nodiscard]] const OrtMemoryInfo* info() const { return allocator_->Info(allocator_.get()); }
   [[nodiscard]] Pairs statistics() const { return statistics_of(allocator_.get()); }

@@ -1,4 +1,4 @@
-#include "device/keeper.hpp"
+#include "device/allocator_session.hpp"
 
 namespace ortbind::core {
 
@@ -8,10 +8,10 @@ BuiltinSession open_builtin(const std::string& model, const Attach& attach) {
   return {model, *options};
 }
 
-KeptAllocator::KeptAllocator(const BuiltinSession& keeper, const OrtMemoryInfo* info)
-    : allocator_(create<OrtAllocator>(ort().CreateAllocator, keeper.native(), info)) {}
+DeviceAllocator::DeviceAllocator(const BuiltinSession& allocator_session, const OrtMemoryInfo* info)
+    : allocator_(create<OrtAllocator>(ort().CreateAllocator, allocator_session.native(), info)) {}
 
-void* KeptAllocator::allocate(int64_t bytes, const Memory& memory) const {
+void* DeviceAllocator::allocate(int64_t bytes, const Memory& memory) const {
   void* data = nullptr;
   OrtStatus* status = ort().AllocatorAlloc(allocator_.get(), static_cast<size_t>(bytes), &data);
   if (status != nullptr || data == nullptr) {
@@ -23,7 +23,7 @@ void* KeptAllocator::allocate(int64_t bytes, const Memory& memory) const {
   return data;
 }
 
-void KeptAllocator::release(void* data) const {
+void DeviceAllocator::release(void* data) const {
   succeeded(ort().AllocatorFree(allocator_.get(), data));
 }
 

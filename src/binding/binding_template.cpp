@@ -1,4 +1,4 @@
-#include "binding/blueprint.hpp"
+#include "binding/binding_template.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace ortbind::core {
 
-Blueprint::Blueprint(Binding& prototype)
+BindingTemplate::BindingTemplate(Binding& prototype)
     : session_(prototype.session_), options_(prototype.options_) {
   const Binding::Call call(prototype);
   timeout_ = prototype.control_.timeout();
@@ -19,7 +19,7 @@ Blueprint::Blueprint(Binding& prototype)
   }
 }
 
-void Blueprint::note(const Port& port, const Slots::Slot& slot) {
+void BindingTemplate::note(const Port& port, const Slots::Slot& slot) {
   if (!slot.is_bound()) {
     return;
   }
@@ -35,14 +35,14 @@ void Blueprint::note(const Port& port, const Slots::Slot& slot) {
   entries_.push_back(std::move(entry));
 }
 
-Blueprint::Copy Blueprint::make() const {
+BindingTemplate::Copy BindingTemplate::make() const {
   Copy copy = {std::make_shared<Binding>(session_, options_),
                std::vector<TensorPtr>(entries_.size())};
   restore(copy);
   return copy;
 }
 
-void Blueprint::clear(Copy& copy) const {
+void BindingTemplate::clear(Copy& copy) const {
   Binding& binding = *copy.binding;
   binding.finish();
   binding.slots_.clear_inputs();
@@ -58,7 +58,7 @@ void Blueprint::clear(Copy& copy) const {
   }
 }
 
-ValuePtr Blueprint::own_value(const Entry& entry, TensorPtr& own) {
+ValuePtr BindingTemplate::own_value(const Entry& entry, TensorPtr& own) {
   if (entry.value->kind() != ValueKind::kTensor || as_tensor(entry.value)->flags().read_only) {
     return entry.value;
   }
@@ -73,9 +73,9 @@ ValuePtr Blueprint::own_value(const Entry& entry, TensorPtr& own) {
   return own;
 }
 
-void Blueprint::restore(Copy& copy) const {
+void BindingTemplate::restore(Copy& copy) const {
   Binding& binding = *copy.binding;
-  binding.wiring_.renew();
+  binding.ort_binding_.renew();
   if (copy.needs_state) {
     for (const Declaration& declaration : declarations_) {
       binding.state_.declare(declaration, binding.check_free(), {});

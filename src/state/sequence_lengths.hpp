@@ -7,7 +7,7 @@
 namespace ortbind::core {
 
 /// Which positions of a cache hold tokens: in each row, all but some padding at its start.
-struct Timeline {
+struct SequenceLengths {
   /// Padding included.
   int64_t length = 0;
   /// For each row. What set_padding gave may reach past the length.
@@ -22,8 +22,8 @@ struct Timeline {
   /// refuses one that disagrees with what is already in the cache.
   void follow_mask(const Port& port, const Numbers& mask, int64_t tokens);
 
-  [[nodiscard]] Timeline truncated(int64_t new_length) const;
-  [[nodiscard]] Timeline reordered(std::span<const int64_t> rows) const;
+  [[nodiscard]] SequenceLengths truncated(int64_t new_length) const;
+  [[nodiscard]] SequenceLengths reordered(std::span<const int64_t> rows) const;
 
   /// With `compact`, each row's tokens come first and all padding after them.
   [[nodiscard]] Numbers mask(int64_t tokens, int64_t width, bool compact) const;

@@ -1,4 +1,4 @@
-// After a few runs a binding allocates small results itself, and reuses those that no one holds.
+// Results of a binding that is run again and again, whatever the model declares about their shapes.
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -8,7 +8,6 @@
 namespace ortbind::test {
 namespace {
 
-/// Runs until the binding has come to trust the model's shapes.
 void warm_up(Binding& binding) {
   for (int run = 0; run < 5; ++run) {
     binding.run();

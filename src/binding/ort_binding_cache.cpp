@@ -1,4 +1,4 @@
-#include "binding/wiring.hpp"
+#include "binding/ort_binding_cache.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -35,22 +35,22 @@ bool update_ports(std::vector<const Port*>& wired, const std::vector<Item>& item
 
 }  // namespace
 
-Wiring::Wiring(SessionPtr session, bool plain)
+OrtBindingCache::OrtBindingCache(SessionPtr session, bool plain)
     : session_(std::move(session)),
-      keeper_(std::make_shared<SessionPtr>(session_)),
+      result_owner_(std::make_shared<SessionPtr>(session_)),
       plain_(plain),
       inputs_(session_->inputs().size()),
       output_stamps_(session_->outputs().size()) {
   renew();
 }
 
-Wiring::~Wiring() { release(binding_); }
+OrtBindingCache::~OrtBindingCache() { release(binding_); }
 
-void Wiring::release(OrtIoBinding* binding) const {
+void OrtBindingCache::release(OrtIoBinding* binding) const {
   session_->memory().when_idle([binding, session = session_] { ort().ReleaseIoBinding(binding); });
 }
 
-void Wiring::renew() {
+void OrtBindingCache::renew() {
   auto* const fresh = ask<OrtIoBinding*>(ort().CreateIoBinding, session_->native());
   if (OrtIoBinding* old = std::exchange(binding_, fresh)) {
     release(old);
@@ -59,7 +59,7 @@ void Wiring::renew() {
   wired_outputs_.clear();
 }
 
-void Wiring::forget() noexcept {
+void OrtBindingCache::forget() noexcept {
   ort().ClearBoundInputs(binding_);
   ort().ClearBoundOutputs(binding_);
   wired_inputs_.clear();
@@ -67,7 +67,7 @@ void Wiring::forget() noexcept {
   produced_.clear();
 }
 
-const Tensor& Wiring::stage(const Feed& feed, const Lane& lane) {
+const Tensor& OrtBindingCache::stage(const Feed& feed, const CopyContext& context) {
   const Tensor& tensor = *feed.tensor();
   Input& input = inputs_[feed.port->index];
   if (!input.staging || input.staging->shape() != tensor.shape()) {
@@ -77,11 +77,11 @@ const Tensor& Wiring::stage(const Feed& feed, const Lane& lane) {
     input.staging =
         Tensor::reuse(input.staging, *feed.port->place, tensor.type(), tensor.shape(), room);
   }
-  copy_tensor(tensor, *input.staging, lane);
+  copy_tensor(tensor, *input.staging, context);
   return *input.staging;
 }
 
-bool Wiring::wire_inputs(const Request& request, const Lane& lane) {
+bool OrtBindingCache::wire_inputs(const Request& request, const CopyContext& context) {
   // One name cannot be unbound.
   const bool all = update_ports(wired_inputs_, request.feeds);
   if (all) {
@@ -93,7 +93,7 @@ bool Wiring::wire_inputs(const Request& request, const Lane& lane) {
     Input& input = inputs_[port.index];
     // ORT would copy such an input once, when it is bound, and ignore all later writes.
     const bool staged = feed.needs_staging();
-    const Tensor* tensor = staged ? &stage(feed, lane) : feed.tensor();
+    const Tensor* tensor = staged ? &stage(feed, context) : feed.tensor();
     const bool same = input.stamp != kUnstamped && input.stamp == feed.stamp;
     if (all || !same || port.rebinds) {
       const auto bind = [&](const OrtValue* value) {
@@ -111,7 +111,7 @@ bool Wiring::wire_inputs(const Request& request, const Lane& lane) {
   return settled;
 }
 
-bool Wiring::wire_outputs(const Request& request) {
+bool OrtBindingCache::wire_outputs(const Request& request) {
   const bool all = update_ports(wired_outputs_, request.fetches);
   if (all) {
     ort().ClearBoundOutputs(binding_);
@@ -136,12 +136,13 @@ bool Wiring::wire_outputs(const Request& request) {
   return all_direct;
 }
 
-bool Wiring::run(Request& request, const OrtRunOptions* options, const Lane& lane) {
+bool OrtBindingCache::run(Request& request, const OrtRunOptions* options,
+                          const CopyContext& context) {
   if (plain_) {
-    run_plain(request, options, lane);
+    run_plain(request, options, context);
     return false;
   }
-  const bool inputs_settled = wire_inputs(request, lane);
+  const bool inputs_settled = wire_inputs(request, context);
   const bool all_direct = wire_outputs(request);
   if (OrtStatus* status = ort().RunWithBinding(session_->native(), options, binding_)) {
     fail_run(status, request);
@@ -150,7 +151,7 @@ bool Wiring::run(Request& request, const OrtRunOptions* options, const Lane& lan
     take_outputs(*binding_, produced_);
     for (size_t i = 0; i < produced_.size(); ++i) {
       if (!request.fetches[i].is_direct()) {
-        collect(request.fetches[i], std::move(produced_[i]), lane);
+        collect(request.fetches[i], std::move(produced_[i]), context);
       }
     }
     produced_.clear();
@@ -158,13 +159,14 @@ bool Wiring::run(Request& request, const OrtRunOptions* options, const Lane& lan
   return inputs_settled && all_direct;
 }
 
-void Wiring::run_plain(Request& request, const OrtRunOptions* options, const Lane& lane) {
+void OrtBindingCache::run_plain(Request& request, const OrtRunOptions* options,
+                                const CopyContext& context) {
   std::vector<const char*> input_names;
   std::vector<const OrtValue*> inputs;
   for (const Feed& feed : request.feeds) {
     input_names.push_back(feed.port->name.c_str());
     const bool elsewhere = feed.tensor() != nullptr && &feed.tensor()->memory() != feed.port->place;
-    inputs.push_back(elsewhere ? stage(feed, lane).native() : feed.value->native());
+    inputs.push_back(elsewhere ? stage(feed, context).native() : feed.value->native());
   }
   const auto in_place = [](const Fetch& fetch) {
     return fetch.is_direct() && &fetch.target->memory() == fetch.port->place;
@@ -185,13 +187,14 @@ void Wiring::run_plain(Request& request, const OrtRunOptions* options, const Lan
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (produced_[i]) {
-      collect(request.fetches[i], std::move(produced_[i]), lane);
+      collect(request.fetches[i], std::move(produced_[i]), context);
     }
   }
   produced_.clear();
 }
 
-void Wiring::collect(Fetch& fetch, Owned<OrtValue> value, const Lane& lane) const {
+void OrtBindingCache::collect(Fetch& fetch, Owned<OrtValue> value,
+                              const CopyContext& context) const {
   const Port& port = *fetch.port;
   const ValueType type = port.type.content();
   if (port.type.optional && ask<int>(ort().HasValue, value.get()) == 0) {
@@ -210,12 +213,12 @@ void Wiring::collect(Fetch& fetch, Owned<OrtValue> value, const Lane& lane) cons
       if (!as_host && !memory->matches(actual)) {
         memory = port.place;
       }
-      lender.keeper = keeper_;
+      lender.owner = result_owner_;
     }
     lender.value = std::move(value);
     // With graphs, what ORT allocated may be memory that a later replay writes.
     const bool must_copy = port.passes_through || session_->graphs() != nullptr;
-    deliver(fetch, Tensor::adopt(*memory, std::move(lender)), must_copy, lane);
+    deliver(fetch, Tensor::adopt(*memory, std::move(lender)), must_copy, context);
   }
   if (port.type.optional) {
     fetch.result = wrap_optional(std::move(fetch.result));
