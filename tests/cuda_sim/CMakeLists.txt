@@ -51,6 +51,6 @@ if(CUDA_SIM_BUILD_TESTS)
     tests/provider_test.cpp
     tests/stream_test.cpp)
   target_include_directories(cuda_sim_tests SYSTEM PRIVATE "${CUDA_SIM_ONNXRUNTIME_INCLUDE_DIR}")
-  target_link_libraries(cuda_sim_tests PRIVATE cudart cublas cudnn GTest::gmock_main
+  target_link_libraries(cuda_sim_tests PRIVATE cudart cublas GTest::gmock_main
                                                ${CMAKE_DL_LIBS})
 endif()

@@ -7,13 +7,20 @@ function(cuda_sim_add_libraries provider)
     OUTPUT_VARIABLE tables
     COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "libcu[A-Za-z]+\\.so\\.[0-9]+" sonames "${tables}")
+  # A provider may open these two by name, when it first needs them.
+  list(APPEND sonames libcuda.so.1 libcudnn.so.9)
   list(REMOVE_DUPLICATES sonames)
 
   foreach(soname IN LISTS sonames)
     set(source "_Noreturn void cuda_sim_unimplemented(const char* name);\n")
-    string(REGEX MATCHALL "[A-Za-z0-9_]+@${soname}" imports "${tables}")
+    if(soname STREQUAL "libcuda.so.1")
+      # The driver's symbols have no version.
+      string(REGEX MATCHALL "UND cu[A-Z][A-Za-z0-9_]+" imports "${tables}")
+    else()
+      string(REGEX MATCHALL "[A-Za-z0-9_]+@${soname}" imports "${tables}")
+    endif()
     foreach(import IN LISTS imports)
-      string(REGEX REPLACE "@.*" "" name "${import}")
+      string(REGEX REPLACE "^UND |@.*" "" name "${import}")
       string(APPEND source
              "__attribute__((weak)) void ${name}(void) { cuda_sim_unimplemented(\"${name}\"); }\n")
     endforeach()
@@ -27,7 +34,9 @@ function(cuda_sim_add_libraries provider)
     set_target_properties(${target} PROPERTIES SOVERSION ${version})
     # NVIDIA versions each symbol with its library's name. The simulated GPUs must outlive the
     # provider, which ONNX Runtime unloads with its environment.
-    target_link_options(${target} PRIVATE LINKER:--default-symver LINKER:-z,nodelete)
+    set(versions "${PROJECT_BINARY_DIR}/stubs/${target}.map")
+    file(CONFIGURE OUTPUT "${versions}" CONTENT "${soname} { global: *; };\n" @ONLY)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${versions} LINKER:-z,nodelete)
     if(NOT target STREQUAL "cudart")
       target_link_libraries(${target} PRIVATE cudart)
     endif()

@@ -149,11 +149,11 @@ TEST(AvailabilityOnSim, ADriverWithNoGpuSaysSo) {
 TEST(AvailabilityOnSim, AMissingCudaLibraryIsNamed) {
   // A child runs this again, so the folder is not one of its own.
   const std::filesystem::path all = std::filesystem::path(environment("ORTBIND_CUDA_SIM"));
-  const std::filesystem::path folder = all.parent_path() / "without-cudnn";
+  const std::filesystem::path folder = all.parent_path() / "without-curand";
   create_directories(folder);
   for (const auto& entry : std::filesystem::directory_iterator(all.parent_path())) {
     const std::filesystem::path link = folder / entry.path().filename();
-    if (entry.is_regular_file() && !link.filename().string().starts_with("libcudnn") &&
+    if (entry.is_regular_file() && !link.filename().string().starts_with("libcurand") &&
         !exists(link)) {
       create_symlink(entry.path(), link);
     }
@@ -161,8 +161,8 @@ TEST(AvailabilityOnSim, AMissingCudaLibraryIsNamed) {
   const Variable path("LD_LIBRARY_PATH", folder);
   EXPECT_IN_CHILD([] {
     // A machine with a GPU may have the real one on the system's path.
-    if (dlopen("libcudnn.so.9", RTLD_LAZY) == nullptr) {
-      expect_no_cuda("libcudnn.so.9");
+    if (dlopen("libcurand.so.10", RTLD_LAZY) == nullptr) {
+      expect_no_cuda("libcurand.so.10");
     }
   });
 }

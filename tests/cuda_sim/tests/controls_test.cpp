@@ -2,7 +2,7 @@
 
 #include "fixture.h"
 
-extern "C" void cudnnConvolutionForward();  // NOLINT(readability-identifier-naming): cuDNN's name
+extern "C" void cublasDgetrfBatched();  // NOLINT(readability-identifier-naming): cuBLAS's name
 
 namespace {
 
@@ -88,7 +88,7 @@ TEST_F(Controls, AMisspeltNameEndsTheProcess) {
 }
 
 TEST_F(Controls, AStubEndsTheProcessWithItsName) {
-  EXPECT_DEATH(cudnnConvolutionForward(), "cudnnConvolutionForward was called");
+  EXPECT_DEATH(cublasDgetrfBatched(), "cublasDgetrfBatched was called");
 }
 
 }  // namespace
