@@ -16,8 +16,41 @@ constexpr const char* kVariable = "ORTBIND_ONNXRUNTIME";
 constexpr std::array kFileNames = {"onnxruntime.dll"};
 #elif defined(__APPLE__)
 constexpr std::array kFileNames = {"libonnxruntime.dylib", "libonnxruntime.1.dylib"};
+constexpr std::string_view kBeforeVersion = "libonnxruntime.";
+constexpr std::string_view kAfterVersion = ".dylib";
 #else
 constexpr std::array kFileNames = {"libonnxruntime.so", "libonnxruntime.so.1"};
+constexpr std::string_view kBeforeVersion = "libonnxruntime.so.";
+constexpr std::string_view kAfterVersion;
+#endif
+
+#ifndef _WIN32
+/// As libonnxruntime.so.1.32.0 or libonnxruntime.1.32.0.dylib.
+bool has_versioned_name(std::string_view name) {
+  const size_t around = kBeforeVersion.size() + kAfterVersion.size();
+  return name.size() > around && name.starts_with(kBeforeVersion) &&
+         name.ends_with(kAfterVersion) &&
+         name.substr(kBeforeVersion.size(), name.size() - around)
+                 .find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+/// The one library in `folder` that has a version in its name. Links to one file count once.
+std::optional<std::string> versioned_file(const std::string& folder) {
+  std::vector<std::string> files;
+  for (const std::string& name : names_in_folder(folder)) {
+    std::string file = text(folder, "/", name);
+    const auto is_this_one = [&](const std::string& other) { return is_same_file(other, file); };
+    if (has_versioned_name(name) && open_file(file) && std::ranges::none_of(files, is_this_one)) {
+      files.push_back(std::move(file));
+    }
+  }
+  if (files.size() > 1) {
+    fail(Code::kRuntimeUnavailable, "the folder ", folder,
+         " has several versions of ONNX Runtime; name one of these files in its place:\n  ",
+         join(files, "\n  "));
+  }
+  return files.empty() ? std::nullopt : std::optional(files.front());
+}
 #endif
 
 uint32_t minor_version_of(std::string_view version) {
@@ -87,6 +120,12 @@ std::string ort_file(const std::string& path) {
       return file;
     }
   }
+#ifndef _WIN32
+  // A Python wheel has only this file, since it cannot hold links.
+  if (auto file = versioned_file(path)) {
+    return *std::move(file);
+  }
+#endif
   return text(path, "/", kFileNames.front());
 }
 

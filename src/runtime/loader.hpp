@@ -29,7 +29,8 @@ OrtLibrary find_ort(const std::optional<std::string>& path,
 bool is_ort_chosen();
 /// Describes a table that someone else got from their ORT.
 OrtLibrary describe_ort(const OrtApi* api, int32_t api_version);
-/// The library at `path`, which may name its folder.
+/// The library at `path`, which may name its folder. There a file with the plain name comes first,
+/// then one with a version in its name. Fails if that leaves a choice between several.
 std::string ort_file(const std::string& path);
 
 }  // namespace ortbind::core

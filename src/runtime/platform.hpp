@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,10 @@ std::string_view file_name(std::string_view path);
 /// Links stay as they are.
 std::string absolute_path(const std::string& path);
 bool is_directory(const std::string& path);
+#ifndef _WIN32
+/// Empty if the folder cannot be read.
+std::set<std::string> names_in_folder(const std::string& folder);
+#endif
 bool is_same_file(const std::string& first, const std::string& second);
 std::optional<std::string> environment_variable(const char* name);
 

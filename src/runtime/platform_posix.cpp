@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,6 +37,17 @@ std::string absolute_path(const std::string& path) {
 bool is_directory(const std::string& path) {
   struct stat status = {};
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+// Not std::filesystem, which would bring much of the C++ runtime into the library.
+std::set<std::string> names_in_folder(const std::string& folder) {
+  const auto close = [](DIR* opened) { closedir(opened); };
+  const std::unique_ptr<DIR, decltype(close)> entries(opendir(folder.c_str()), close);
+  std::set<std::string> names;
+  while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
+    names.emplace(static_cast<const char*>(entry->d_name));
+  }
+  return names;
 }
 
 bool is_same_file(const std::string& first, const std::string& second) {

@@ -62,6 +62,15 @@ def test_the_flag_for_the_runtime_wins_over_the_environment(cli):
     assert library in cli.succeed("devices", "--onnxruntime", library, env=NO_RUNTIME).stdout
 
 
+def test_a_folder_with_only_a_versioned_runtime_is_enough(cli):
+    library = cli.folder / "libonnxruntime.so.1.32.0"
+    library.symlink_to(os.environ["ORTBIND_ONNXRUNTIME"])
+    by_flag = cli.succeed("devices", "--onnxruntime", cli.folder, env=NO_RUNTIME)
+    by_variable = cli.succeed("devices", env=os.environ | {"ORTBIND_ONNXRUNTIME": str(cli.folder)})
+    assert str(library) in by_flag.stdout
+    assert str(library) in by_variable.stdout
+
+
 def test_a_plugin_that_does_not_load_is_an_error(cli):
     assert "absent.so" in cli.fail("devices", "--plugin", "mine=absent.so")
 

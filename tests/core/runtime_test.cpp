@@ -1,6 +1,7 @@
 // Finding and loading ONNX Runtime. That happens once in a process, so most tests start their own.
 #include <dlfcn.h>
 #include <onnxruntime_c_api.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,6 +36,11 @@ void expect_working(const std::filesystem::path& library) {
   EXPECT_TRUE(std::filesystem::equivalent(runtime::describe().path, library));
   Binding binding(open("linear"));
   EXPECT_EQ(run_on(binding, rows({1, 2})), linear({1, 2}));
+}
+
+void run_c_program() {
+  const auto program = std::filesystem::canonical("/proc/self/exe").replace_filename("abi_test");
+  execl(program.c_str(), program.c_str(), nullptr);
 }
 
 TEST(Runtime, ItDescribesItself) {
@@ -98,6 +104,46 @@ TEST(LoadingOnCpu, APackagedCopyMayBeGivenByItsFolder) {
   });
 }
 
+TEST(LoadingOnCpu, AFolderMayHaveOnlyAVersionedLibrary) {
+  for (const std::string way : {"library", "packaged_library", kVariable}) {
+    SCOPED_TRACE(way);
+    EXPECT_IN_CHILD([&] {
+      const auto library = forget_library();
+      const ScratchFolder folder;
+      for (const char* name : {"libonnxruntime.so.1.32.0", "libonnxruntime.so.1.32"}) {
+        create_symlink(library, folder.path() / name);
+      }
+      for (const char* name : {"libonnxruntime.so.1.17.3.bak", "libonnxruntime_providers.so.1"}) {
+        create_symlink(old_library(), folder.path() / name);
+      }
+      create_symlink(folder.path() / "removed", folder.path() / "libonnxruntime.so.1.30.0");
+      if (way == kVariable) {
+        setenv(kVariable, folder.path().c_str(), 1);
+      } else {
+        runtime::load({{way, folder.path()}});
+      }
+      expect_working(library);
+      runtime::load({{"library", folder.path()}});
+    });
+  }
+}
+
+TEST(LoadingOnCpu, AFolderWithSeveralVersionsIsRefusedUnlessOneHasThePlainName) {
+  EXPECT_IN_CHILD([] {
+    const auto library = forget_library();
+    const ScratchFolder folder;
+    const Options options{{"library", folder.path()}};
+    EXPECT_ERROR(runtime::load(options), Code::kRuntimeUnavailable, folder.path().string());
+    create_symlink(library, folder.path() / "libonnxruntime.so.1.32.0");
+    create_symlink(old_library(), folder.path() / "libonnxruntime.so.1.17.3");
+    EXPECT_ERROR(runtime::load(options), Code::kRuntimeUnavailable, "several versions",
+                 "libonnxruntime.so.1.17.3", "libonnxruntime.so.1.32.0");
+    create_symlink(library, folder.path() / "libonnxruntime.so");
+    runtime::load(options);
+    expect_working(library);
+  });
+}
+
 TEST(LoadingOnCpu, ATableOfTheOldestVersionIsAdopted) {
   EXPECT_IN_CHILD([] {
     const auto library = forget_library();
@@ -116,9 +162,22 @@ TEST(LoadingOnCpu, OnceLoadedOnlyTheSameChoiceIsAccepted) {
   EXPECT_ERROR(runtime::load({{"path", "x"}}), Code::kInvalidArgument, "'path'", "library");
 }
 
-TEST(CAbi, APlainCProgramWorks) {
-  const auto program = std::filesystem::canonical("/proc/self/exe").replace_filename("abi_test");
-  EXPECT_EXIT(execl(program.c_str(), program.c_str(), nullptr), testing::ExitedWithCode(0), "");
+TEST(CAbi, APlainCProgramWorks) { EXPECT_EXIT(run_c_program(), testing::ExitedWithCode(0), ""); }
+
+TEST(CAbiOnCpu, APlainCProgramFindsAVersionedLibrary) {
+  EXPECT_IN_CHILD([] {
+    const ScratchFolder folder;
+    create_symlink(forget_library(), folder.path() / "libonnxruntime.so.1.32.0");
+    setenv(kVariable, folder.path().c_str(), 1);
+    const pid_t child = fork();
+    if (child == 0) {
+      run_c_program();
+      _exit(1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  });
 }
 
 TEST(PluginsOnCpu, ALibraryThatIsNoProviderIsRefused) {

@@ -131,6 +131,20 @@ class LoadingTest {
 
   @Test
   @OnCpu
+  void aFolderMayHaveOnlyAVersionedRuntime() throws IOException {
+    Path library = folder.resolve("libonnxruntime.so.1.32.0");
+    Files.createSymbolicLink(library, Path.of(variable("ORTBIND_ONNXRUNTIME")));
+    for (String property : List.of("ortbind.onnxruntime", "onnxruntime.native.path")) {
+      assertThat(withoutRuntime().flag("-D" + property + "=" + folder).run(RunOnce.class).ok())
+          .contains(RESULT + library);
+    }
+    String model = file("linear.onnx").toString();
+    assertThat(withoutRuntime().run(SharedThreads.class, folder.toString(), model).ok())
+        .contains(RESULT);
+  }
+
+  @Test
+  @OnCpu
   void aCarrierThatNoModuleRequiresIsFoundOnTheModulePath() {
     Jvm jvm = withoutRuntime().flag("--module-path=" + officialJar());
     assertThat(jvm.run(RunOnce.class).ok()).contains(RESULT + cache);
