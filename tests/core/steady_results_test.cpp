@@ -1,6 +1,9 @@
 // Results of a binding that is run again and again, whatever the model declares about their shapes.
 #include <cstdint>
+#include <fstream>
 #include <functional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "support/support.hpp"
@@ -87,6 +90,36 @@ TEST(SteadyResultsWithKernels, AModelThatIsWrongAboutItsShapesStillGivesTheRight
       EXPECT_EQ(floats(binding.output("y")), (Floats{4, 6}));
     }
     EXPECT_EQ(binding.runs(), 8);
+  }
+}
+
+/// How often ONNX Runtime itself says that it has run the model, with success or not.
+int count_runs_in_profile(const Session& session) {
+  std::ifstream profile(session.end_profiling());
+  int count = 0;
+  for (std::string event; std::getline(profile, event);) {
+    count += event.find("\"model_run\"") != std::string::npos ? 1 : 0;
+  }
+  return count;
+}
+
+// A second attempt would show in a model that draws random numbers or has side effects.
+TEST(SteadyResultsOnCpu, AModelThatIsWrongAboutItsShapesRunsOnceForEachRun) {
+  for (const char* model : {"positives", "positives_of_three"}) {
+    SCOPED_TRACE(model);
+    const ScratchFolder folder;
+    const Session session = open(model, {{"profile_prefix", folder.path() / "profile"}});
+    const Tensor x = Tensor::of(Floats{1, 2, 3});
+    Binding binding(session);
+    binding.bind_input("x", x);
+    warm_up(binding);
+    for (const auto& [given, kept] : std::vector<std::pair<Floats, Floats>>{
+             {{4, -5, 6}, {4, 6}}, {{7, 8, 9}, {7, 8, 9}}, {{-1, -2, -3}, {}}}) {
+      x.write(given);
+      binding.run();
+      EXPECT_EQ(floats(binding.output("y")), kept);
+    }
+    EXPECT_EQ(count_runs_in_profile(session), 8);
   }
 }
 

@@ -21,12 +21,15 @@ SANITIZER_OPTIONS = {
 }
 
 
-def run(request: Request, variant: str) -> Counts:
+def run(request: Request, variant: str, onnxruntime: Path | None = None) -> Counts:
     """Runs each program once, whole, because loading a device costs more than most tests do.
 
     An argument is a flag for GoogleTest, the name of a program to run alone, or a filter.
+    `onnxruntime` is a library to use in place of the target's.
     """
     env = with_sanitizer_options(request.target.environment(variant))
+    if onnxruntime:
+        env["ORTBIND_ONNXRUNTIME"] = str(onnxruntime)
     folder = cmake.configure(variant, ["tests"])
     names = _programs(folder, request.target_name).keys()
     chosen = [word for word in request.arguments if word in names]

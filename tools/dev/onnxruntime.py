@@ -1,4 +1,4 @@
-"""ONNX Runtime's headers, and the libraries in its official jars."""
+"""ONNX Runtime's headers, and the libraries in its official jars and wheels."""
 
 import platform
 import shutil
@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 from tools.dev import maven
-from tools.dev.fetch import conda, pins, store
+from tools.dev.fetch import conda, pins, pip, store
 from tools.dev.process import DevError
 
 LIBRARY_SUFFIX = ".dylib" if sys.platform == "darwin" else ".so"
@@ -45,3 +45,9 @@ def library(jar: str = "onnxruntime") -> Path:
             raise DevError(f"the {jar} jar has no library for {inner.name}")
 
     return store.install(jar, [pins.pin("maven", jar), inner.name], fill) / name
+
+
+def wheel_library(name: str) -> Path:
+    """The library of the wheel in a pip environment that pins.toml lists by name."""
+    packages = pip.environment(name).parent
+    return next(packages.glob("lib/python*/site-packages/onnxruntime/capi/libonnxruntime.*"))

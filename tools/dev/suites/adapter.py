@@ -7,7 +7,7 @@ from tools.dev.suites import Counts, Request, Suite
 
 # The official jars to run with, by their names in pins.toml.
 JARS = {
-    "cpu": ("onnxruntime-oldest", "onnxruntime-newest"),
+    "cpu": ("onnxruntime-oldest", "onnxruntime"),
     "webgpu": ("onnxruntime",),
     "cuda-sim": ("onnxruntime-gpu",),
     "cuda": ("onnxruntime-gpu",),
@@ -38,7 +38,7 @@ def _with_jar(request: Request, jar: str) -> Counts:
     ]
     if request.target_name == "cpu":
         env["ORTBIND_TEST_TOO_OLD_JAR"] = str(maven.artifact("onnxruntime-too-old"))
-        env["ORTBIND_TEST_OTHER_LIBRARY"] = str(onnxruntime.library())
+        env["ORTBIND_TEST_OTHER_LIBRARY"] = str(onnxruntime.library("onnxruntime-faulty"))
     elif request.target_name == "webgpu":
         # No jar has this provider for Linux.
         flags.append(f"-Donnxruntime.native.onnxruntime.path={library}")

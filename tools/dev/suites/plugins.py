@@ -17,8 +17,8 @@ def run(request: Request) -> Counts:
     env = request.target.environment()
     env["ORTBIND_TEST_PLUGIN"] = f"{name}={library}"
     if name == "webgpu":
-        # A build with no WebGPU of its own, and new enough for the plugin.
-        env["ORTBIND_ONNXRUNTIME"] = str(onnxruntime.library("onnxruntime-newest"))
+        # A build with no WebGPU of its own.
+        env["ORTBIND_ONNXRUNTIME"] = str(onnxruntime.library())
         env["ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER"] = "1"
     return pytest_runner.run("tests/core/providers/test_plugin.py", request.arguments, env)
 

@@ -37,7 +37,10 @@ public final class OrtNativeLibrary {
       return this;
     }
 
-    /** Sets how much ONNX Runtime writes to standard error. */
+    /**
+     * Sets how much ONNX Runtime writes to standard error. {@code ERROR} and {@code FATAL} also
+     * silence ortbind's own warnings.
+     */
     public Loader logLevel(OrtLogLevel level) {
       options.set("log_level", level);
       return this;
@@ -73,7 +76,7 @@ public final class OrtNativeLibrary {
     OnnxRuntime.adopt(api, apiVersion);
   }
 
-  /** Returns ONNX Runtime's version, such as {@code 1.26.0}. */
+  /** Returns ONNX Runtime's version, such as {@code 1.29.0}. */
   public static String version() {
     return OnnxRuntime.describe("version");
   }

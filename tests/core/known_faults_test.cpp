@@ -1,0 +1,73 @@
+// Warnings about ONNX Runtime's own wrong results. The suite `versions` also runs these on a
+// version that has the fault. A warning comes once in a process, so each test starts its own.
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "support/support.hpp"
+
+namespace ortbind::test {
+namespace {
+
+bool gets_forests_wrong() {
+  const std::string version = runtime::describe().version;
+  return version.starts_with("1.26.") || version.starts_with("1.27.");
+}
+
+std::string stderr_of(const std::function<void()>& action) {
+  testing::internal::CaptureStderr();
+  action();
+  return testing::internal::GetCapturedStderr();
+}
+
+std::string expected_warning() {
+  if (!gets_forests_wrong()) {
+    return "";
+  }
+  return "ortbind: warning: the model uses TreeEnsembleClassifier, which in ONNX Runtime " +
+         runtime::describe().version +
+         " gives wrong labels and negative probabilities for binary classifiers from scikit-learn; "
+         "version 1.28 fixes that\n";
+}
+
+TEST(KnownFaultsOnCpu, AForestIsRightExceptOnTheVersionsThatWarn) {
+  Binding binding(open("forest"));
+  const Floats chances = run_on(binding, rows({-1, -1, -1, 1, 1, -1, 1, 1}));
+  Floats expected;
+  for (const float sixteenths : Floats{1 + 2, 1 + 4, 8 + 2, 8 + 4}) {
+    expected.insert(expected.end(), {1 - (sixteenths / 16), sixteenths / 16});
+  }
+  const Longs labels = binding.output("label").to_vector<std::int64_t>();
+  EXPECT_EQ(labels == (Longs{0, 0, 1, 1}), !gets_forests_wrong());
+  EXPECT_EQ(chances == expected, !gets_forests_wrong());
+}
+
+TEST(KnownFaultsOnCpu, TheFirstSessionThatMeetsOneWarnsAndNamesTheFix) {
+  EXPECT_IN_CHILD([] {
+    EXPECT_EQ(stderr_of([] { open("linear"); }), "");
+    EXPECT_EQ(stderr_of([] { open("forest"); }), expected_warning());
+    EXPECT_EQ(stderr_of([] { open("forest"); }), "");
+  });
+}
+
+TEST(KnownFaultsOnCpu, AModelFromMemoryWarnsToo) {
+  EXPECT_IN_CHILD([] {
+    const auto model = read_file(model_path("forest"));
+    EXPECT_EQ(stderr_of([&] { (void)Session::open_bytes(model, with_defaults({})); }),
+              expected_warning());
+  });
+}
+
+TEST(KnownFaultsOnCpu, ALogLevelAboveWarningSilencesThem) {
+  EXPECT_IN_CHILD([] {
+    for (const char* level : {"error", "fatal"}) {
+      runtime::load({{"log_level", level}});
+      EXPECT_EQ(stderr_of([] { open("forest"); }), "");
+    }
+    runtime::load({{"log_level", "warning"}});
+    EXPECT_EQ(stderr_of([] { open("forest"); }), expected_warning());
+  });
+}
+
+}  // namespace
+}  // namespace ortbind::test
