@@ -69,5 +69,27 @@ TEST(KnownFaultsOnCpu, ALogLevelAboveWarningSilencesThem) {
   });
 }
 
+// Only on WebGPU is it wrong, so the same version must not warn about a session on the CPU.
+TEST(KnownFaultsOnWebGpu, RowsOfDifferentLengthsAreRightExceptOnTheVersionsThatWarn) {
+  EXPECT_IN_CHILD([] {
+    Floats means(16, 6);
+    means.resize(32, (1 + 2 + 6) / 3.0F);
+    const auto is_right = testing::Matches(testing::Pointwise(testing::FloatNear(1e-4F), means));
+    for (const std::string device : {"cpu", "webgpu"}) {
+      SCOPED_TRACE(device);
+      Session session;
+      const std::string written =
+          stderr_of([&] { session = open("ragged_attention", {{"device", device}}); });
+      const bool faulty = device == "webgpu" && runtime::describe().version < "1.28";
+      EXPECT_EQ(
+          written.find("ortbind: warning: the model uses GroupQueryAttention") != std::string::npos,
+          faulty);
+      EXPECT_EQ(written.find("version 1.29 fixes that") != std::string::npos, faulty);
+      Binding binding(session);
+      EXPECT_EQ(is_right(run_on(binding, Tensor::of(Floats(32, 6), {2, 1, 16}))), !faulty);
+    }
+  });
+}
+
 }  // namespace
 }  // namespace ortbind::test

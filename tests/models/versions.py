@@ -1,8 +1,9 @@
 """Models on which versions of ONNX Runtime differ, in results or in the wording of errors."""
 
+import numpy as np
 import onnx
 
-from tests.models import FLOAT, INT64, graph, model, node, tensor
+from tests.models import FLOAT, INT64, constant, graph, model, node, tensor
 from tests.models.basic import positives, rows
 
 
@@ -48,3 +49,31 @@ def zeros() -> onnx.ModelProto:
     """y is as many zeros as `count` says, so a small input can ask for any amount of memory."""
     count, y = tensor("count", INT64, [1]), tensor("y", FLOAT, ["n"])
     return graph([node("ConstantOfShape", "count", "y")], [count], [y])
+
+
+@model
+def ragged_attention() -> onnx.ModelProto:
+    """One GroupQueryAttention step for two rows, of one and of three tokens with the new one.
+
+    All keys are zeros, so a row's result is the mean of its values. The two cached values are 1 and
+    2, and x is the new one: with x = 6, the first row's result is 6 and the second's is 3.
+    """
+    head = 16
+    attention = node(
+        "GroupQueryAttention",
+        "zeros zeros x past_keys past_values last_positions total",
+        "y keys values",
+        domain="com.microsoft",
+        num_heads=1,
+        kv_num_heads=1,
+    )
+    past_values = np.broadcast_to([[1], [2]], (2, 1, 2, head))
+    constants = [
+        constant("zeros", np.zeros((2, 1, head)), "f4"),
+        constant("past_keys", np.zeros_like(past_values), "f4"),
+        constant("past_values", past_values, "f4"),
+        constant("last_positions", [0, 2], "i4"),
+        constant("total", 3, "i4"),
+    ]
+    x, y = (tensor(name, FLOAT, [2, 1, head]) for name in "xy")
+    return graph([attention], [x], [y], constants, opsets={"com.microsoft": 1})

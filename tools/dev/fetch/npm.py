@@ -18,7 +18,7 @@ def files(name: str, inner: str) -> Path:
 
     def fill(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            archive = _download(f"{name}@{pin['version']}", Path(scratch))
+            archive = _download(f"{pin.get('package', name)}@{pin['version']}", Path(scratch))
             _verify(archive, pin["integrity"])
             _unpack(archive, PurePosixPath("package", inner), folder)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tools.dev import gtest, onnxruntime, process
 from tools.dev.suites import Counts, Request, Suite
+from tools.dev.targets import webgpu
 
 # Filters of GoogleTest, in which all patterns after the "-" leave tests out. These tests are slow,
 # and exercise only ortbind's own code.
@@ -15,17 +16,23 @@ KNOWN_FAULTS = ["core_tests", "KnownFaults*", "OrtMessages*", "SteadyResults*"]
 
 
 def run(request: Request) -> Counts:
-    versions: list[tuple[str, Path, Sequence[str]]] = [
-        ("oldest", onnxruntime.library("onnxruntime-oldest"), BEHAVIOUR_OF_OLDEST),
-        ("faulty", onnxruntime.library("onnxruntime-faulty"), KNOWN_FAULTS),
-        ("newest", onnxruntime.wheel_library("onnxruntime-newest"), BEHAVIOUR),
-    ]
     counts = Counts()
-    for name, library, tests in versions:
-        process.say(f"with the {name} ONNX Runtime, {library}")
+    for library, tests in _versions(request.target_name):
+        process.say(f"with {library}")
         chosen = Request(request.target_name, request.arguments or tests)
         counts += gtest.run(chosen, variant="asan", onnxruntime=library)
     return counts
 
 
-SUITE = Suite("the core's tests on the oldest and the newest ONNX Runtime", run, ("cpu",))
+def _versions(target: str) -> list[tuple[Path, Sequence[str]]]:
+    """Each library, with the tests to run on it."""
+    if target == "webgpu":
+        return [(webgpu.library("onnxruntime-node-faulty"), KNOWN_FAULTS)]
+    return [
+        (onnxruntime.library("onnxruntime-oldest"), BEHAVIOUR_OF_OLDEST),
+        (onnxruntime.library("onnxruntime-faulty"), KNOWN_FAULTS),
+        (onnxruntime.wheel_library("onnxruntime-newest"), BEHAVIOUR),
+    ]
+
+
+SUITE = Suite("the core's tests on other versions of ONNX Runtime", run, ("cpu", "webgpu"))

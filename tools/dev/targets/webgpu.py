@@ -17,7 +17,6 @@ SHARED_LIBRARIES = ("libvulkan.so.1", "libstdc++.so.6", "libgcc_s.so.1")
 def prepare() -> Target:
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise DevError("the software Vulkan driver is set up for Linux on x86-64 only")
-    runtime = npm.files("onnxruntime-node", "bin/napi-v6/linux/x64")
     driver = conda.environment("lavapipe")
 
     def link_libraries(folder: Path) -> None:
@@ -29,7 +28,7 @@ def prepare() -> Target:
         name="webgpu",
         device="webgpu",
         description="the WebGPU provider on a software Vulkan driver, not a GPU",
-        onnxruntime=runtime / "libonnxruntime.so.1",
+        onnxruntime=library(),
         library_path=[store.install("vulkan", [str(driver), *SHARED_LIBRARIES], link_libraries)],
         variables={
             "VK_DRIVER_FILES": manifest,
@@ -39,3 +38,8 @@ def prepare() -> Target:
             "MESA_SHADER_CACHE_DIR": str(DEPS / "cache"),
         },
     )
+
+
+def library(package: str = "onnxruntime-node") -> Path:
+    """ONNX Runtime out of an npm package that pins.toml lists by name."""
+    return npm.files(package, "bin/napi-v6/linux/x64") / "libonnxruntime.so.1"
