@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from tools.dev import examples, process, real_models, targets
+from tools.dev import examples, onnxruntime, process, real_models, targets
+from tools.dev.fetch import pins
 from tools.dev.paths import ROOT
 from tools.dev.suites import Counts, Request, Suite
 
@@ -14,7 +15,9 @@ def run(request: Request) -> Counts:
         return examples.test(request, "PinnedPipelineTest", {})
     counts = examples.test(request, "*Test,!TranscribeTest", _files())
     if request.target_name == "cpu" and not request.arguments:
-        counts += _demo()
+        wheel = onnxruntime.wheel_library("onnxruntime-newest")
+        counts += _demo(pins.pin("maven", "onnxruntime").split(":")[2])
+        counts += _demo(pins.pin("pip", "onnxruntime-newest")[0].split("==")[1], wheel.parent)
     return counts
 
 
@@ -33,13 +36,15 @@ def _files() -> dict[str, Path]:
     }
 
 
-def _demo() -> Counts:
-    """The command itself, as a new user runs it."""
-    result = process.transcript([ROOT / "dev", "demo", "--device", "cpu"])
+def _demo(version: str, runtime: Path | None = None) -> Counts:
+    """The command itself, as a new user runs it, with or without an ONNX Runtime of their own."""
+    env = process.environment() | {"ORTBIND_ONNXRUNTIME": str(runtime or "")}
+    result = process.transcript([ROOT / "dev", "demo", "--device", "cpu"], env=env)
     best = result.stdout.partition("Nearest to")[2].splitlines()[1:2]
-    if result.returncode == 0 and best and "graphics card" in best[0]:
+    found = result.returncode == 0 and best and "graphics card" in best[0]
+    if found and f"ONNX Runtime {version}" in result.stdout:
         return Counts(passed=1)
-    print(f"./dev demo did not find the sentence about graphics cards:\n{result.stdout}")
+    print(f"./dev demo on {version} did not find the sentence on graphics cards:\n{result.stdout}")
     return Counts(failed=1)
 
 
