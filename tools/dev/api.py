@@ -1,11 +1,13 @@
 """The record of the public API, in api/. It can only grow."""
 
+import json
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from tools.dev import jdk, maven, process
+from tools.dev import api_of_command, jdk, maven, process
 from tools.dev.fetch import pip
+from tools.dev.languages import raku
 from tools.dev.paths import ROOT
 
 FOLDER = ROOT / "api"
@@ -16,6 +18,23 @@ def of_c() -> set[str]:
     header = ROOT / "include/ortbind/ortbind.h"
     listing = process.output([pip.python("bindgen"), "-m", "tools.bindgen.listing", header])
     return set(listing.splitlines())
+
+
+def of_cpp(header: Path = ROOT / "include/ortbind/ortbind.hpp") -> set[str]:
+    # libclang comes without the headers that belong to a compiler, such as stddef.h.
+    builtin = process.output(["cc", "-print-file-name=include"]).strip()
+    flags = [f"-I{header.parents[1]}", f"-idirafter{builtin}"]
+    listing = process.output([pip.python("libclang"), "-m", "tools.listings.cpp", header, *flags])
+    return set(listing.splitlines())
+
+
+def of_raku(distribution: Path = raku.DISTRIBUTION) -> set[str]:
+    meta = json.loads((distribution / "META6.json").read_bytes())
+    env = process.environment() | {"RAKULIB": str(distribution)}
+    script = ROOT / "tools/listings/raku.raku"
+    listing = process.output([raku.programs() / "raku", script, meta["name"]], env=env)
+    modules = {f"{name}: module" for name in meta["provides"] if "::Internal" not in name}
+    return modules | set(listing.splitlines())
 
 
 def of_java() -> set[str]:
@@ -43,7 +62,13 @@ def read_javap(output: str) -> set[str]:
     return lines
 
 
-RECORDS: dict[str, Callable[[], set[str]]] = {"c.txt": of_c, "java.txt": of_java}
+RECORDS: dict[str, Callable[[], set[str]]] = {
+    "c": of_c,
+    "cpp": of_cpp,
+    "java": of_java,
+    "raku": of_raku,
+    "command": api_of_command.read,
+}
 
 
 def problems(record: Path, present: Collection[str]) -> list[str]:

@@ -1,12 +1,17 @@
-"""Holds the public API to its record. The argument `record` first adds what is new to it."""
+"""Holds the public API to its records.
 
-from tools.dev import api
+The argument `record` first adds what is new to them. Others choose records, as in `-- cpp raku`.
+"""
+
+from tools.dev import api, discovery
 from tools.dev.suites import Counts, Request, Suite
 
 
 def run(request: Request) -> Counts:
     counts = Counts()
-    for name, read in api.RECORDS.items():
+    chosen = [word for word in request.arguments if word != "record"]
+    for language, read in discovery.choose("record", api.RECORDS, chosen or api.RECORDS).items():
+        name = f"{language}.txt"
         present = read()
         if "record" in request.arguments:
             api.extend(api.FOLDER / name, present)
@@ -18,4 +23,4 @@ def run(request: Request) -> Counts:
     return counts
 
 
-SUITE = Suite("the public API of C and Java against its record", run)
+SUITE = Suite("the public APIs against their records", run)
