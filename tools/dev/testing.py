@@ -4,7 +4,7 @@ import time
 import traceback
 from collections.abc import Mapping, Sequence
 
-from tools.dev import discovery, planning, process
+from tools.dev import discovery, planning, process, time_limit
 from tools.dev.process import DevError
 from tools.dev.suites import Counts, Request, Suite
 
@@ -38,8 +38,9 @@ def run(
 
 def _run_suite(suite: Suite, request: Request) -> Counts:
     try:
-        counts = suite.run(request)
-    except DevError as error:
+        with time_limit.enforced(time_limit.seconds(suite.minutes)):
+            counts = suite.run(request)
+    except (DevError, time_limit.TimeLimitExceeded) as error:
         print(error)
         return Counts(failed=1)
     except Exception:

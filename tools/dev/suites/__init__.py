@@ -45,13 +45,15 @@ class Request:
 class Suite:
     """Tests that `run` runs once per target, or just once if there are no targets.
 
-    A run that raises, or in which nothing passes, counts as a failure.
+    A run that raises, or in which nothing passes, counts as a failure. So does one that takes more
+    than `minutes`, which must allow for fetching and building everything on a slow, busy machine.
     """
 
     summary: str
     run: Callable[[Request], Counts]
     targets: Sequence[str] = ()
     default: bool = True
+    minutes: float = 30
 
 
 def junit_counts(reports: Iterable[Path], status: int) -> Counts:

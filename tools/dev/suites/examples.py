@@ -48,4 +48,4 @@ def _demo(version: str, runtime: Path | None = None) -> Counts:
     return Counts(failed=1)
 
 
-SUITE = Suite("the Java examples on real models, against Python", run, targets.ALL)
+SUITE = Suite("the Java examples on real models, against Python", run, targets.ALL, minutes=120)

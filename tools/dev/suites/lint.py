@@ -22,4 +22,4 @@ def run(request: Request) -> Counts:
     return counts
 
 
-SUITE = Suite(", ".join(lint.LINTERS), run)
+SUITE = Suite(", ".join(lint.LINTERS), run, minutes=120)

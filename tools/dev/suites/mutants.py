@@ -85,4 +85,6 @@ def _status(mutant: Mutant, tests: Path) -> int:
     return result.returncode or int("[  PASSED  ] 1 test." not in result.stdout)
 
 
-SUITE = Suite("takes out the mechanism of each guarantee; a test must fail", run, default=False)
+SUITE = Suite(
+    "takes out the mechanism of each guarantee; a test must fail", run, default=False, minutes=120
+)

@@ -8,4 +8,6 @@ def run(request: Request) -> Counts:
     return pytest_runner.run("tests/platforms", request.arguments)
 
 
-SUITE = Suite("all four cores; arm64 under qemu-user, Windows under Wine", run, default=False)
+SUITE = Suite(
+    "all four cores; arm64 under qemu-user, Windows under Wine", run, default=False, minutes=120
+)

@@ -11,4 +11,4 @@ def run(request: Request) -> Counts:
     return examples.test(request, "TranscribeTest", files)
 
 
-SUITE = Suite("whisper-tiny against Python", run, ("cpu", "cuda"), default=False)
+SUITE = Suite("whisper-tiny against Python", run, ("cpu", "cuda"), default=False, minutes=120)
