@@ -45,8 +45,8 @@ if(ORTBIND_INSTALL)
 endif()
 
 if(ORTBIND_BUILD_TESTS)
-  find_package(GTest CONFIG REQUIRED)
   enable_testing()
+  include(cmake/Tests.cmake)
   ortbind_add_folder(tests/core)
 endif()
 

@@ -19,7 +19,7 @@ function(ortbind_add_tests name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ortbind_test_support)
   target_precompile_headers(${name} REUSE_FROM ortbind_test_support)
-  add_test(NAME ${name} COMMAND ${name})
+  ortbind_register_tests(${name})
 endfunction()
 
 add_executable(abi_test abi/abi_test.c)

@@ -10,8 +10,10 @@ from collections.abc import Sequence
 from tools.dev import (
     bench,
     cmake,
+    gtest,
     languages,
     lint,
+    models,
     onnxruntime,
     planning,
     process,
@@ -61,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
 
     build = commands.add_parser("build", help="build the core, the command and the Java modules")
     build.add_argument("names", nargs="*", metavar="NAME", help="build just these CMake targets")
-    build.add_argument("--variant", choices=("release", "asan", "tsan"), default="release")
+    build.add_argument("--variant", choices=("release", "debug", "asan", "tsan"), default="release")
     build.add_argument("--part", choices=cmake.PARTS, action="append", default=[])
     build.set_defaults(run=_build)
 
@@ -91,7 +93,12 @@ def _parser() -> argparse.ArgumentParser:
 
     headers = commands.add_parser("headers", help="print the folder of ONNX Runtime's headers")
     headers.add_argument("--cli", action="store_true", help="that of the command's libraries")
+    headers.add_argument("--tests", action="store_true", help="that of GoogleTest")
     headers.set_defaults(run=_headers)
+
+    environment = commands.add_parser("environment", help="print what the core's tests need set")
+    environment.add_argument("--on", choices=targets.ALL, default="cpu")
+    environment.set_defaults(run=_environment)
     return parser
 
 
@@ -147,6 +154,17 @@ def _exec(options: argparse.Namespace) -> int:
 def _headers(options: argparse.Namespace) -> int:
     if options.cli:
         print(conda.environment("cli-libraries", subdir="linux-64"))
+    elif options.tests:
+        print(conda.environment("googletest"))
     else:
         print(onnxruntime.headers())
+    return 0
+
+
+def _environment(options: argparse.Namespace) -> int:
+    env = gtest.with_sanitizer_options(targets.prepare(options.on).runtime_environment())
+    env["ORTBIND_TEST_MODELS"] = str(models.build())
+    for name, value in env.items():
+        if value != os.environ.get(name):
+            print(f"{name}={value}")
     return 0

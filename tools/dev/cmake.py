@@ -12,17 +12,6 @@ from tools.dev.process import DevError
 
 Settings = Mapping[str, str | Path]
 
-# No build type, so that assertions stay on; little debug information, to compile quickly.
-_CHECKED = {"CMAKE_BUILD_TYPE": "None", "CMAKE_C_FLAGS": "-O1 -g1", "CMAKE_CXX_FLAGS": "-O1 -g1"}
-
-# The folders of build/.
-VARIANTS: dict[str, Settings] = {
-    "release": {"CMAKE_BUILD_TYPE": "Release"},
-    "asan": {**_CHECKED, "ORTBIND_SANITIZE": "address,undefined"},
-    "tsan": {**_CHECKED, "ORTBIND_SANITIZE": "thread"},
-    "lint": {"CMAKE_BUILD_TYPE": "Debug"},
-}
-
 # The optional parts (ORTBIND_BUILD_<PART> in CMake), each with the conda pins that it needs.
 PARTS: dict[str, list[str]] = {
     "tests": ["googletest"],
@@ -37,7 +26,7 @@ def tool(name: str) -> Path:
 
 
 def build(*targets: str, variant: str = "release", parts: Iterable[str] = ()) -> Path:
-    """Builds some targets, or all, and returns the build folder, which has bin/ and lib/."""
+    """Builds some targets, or all, of a preset, and returns its folder, which has bin/ and lib/."""
     with freshness.locked(BUILD / variant):
         folder = configure(variant, parts)
         _compile(folder, targets)
@@ -49,21 +38,21 @@ def library(variant: str = "release") -> Path:
     return build("ortbind", variant=variant) / f"lib/libortbind{onnxruntime.LIBRARY_SUFFIX}"
 
 
-def configure(variant: str, parts: Iterable[str]) -> Path:
-    """Generates a build folder with just these optional parts turned on."""
+def configure(variant: str, parts: Iterable[str], folder: Path | None = None) -> Path:
+    """Generates the build folder of a preset, with just these optional parts turned on."""
+    folder = folder or BUILD / variant
     parts = sorted(parts)
     prefixes = [conda.environment(name) for part in parts for name in PARTS[part]]
     settings: Settings = {
-        **VARIANTS[variant],
         **{f"ORTBIND_BUILD_{part.upper()}": "ON" if part in parts else "OFF" for part in PARTS},
         "CMAKE_PREFIX_PATH": ";".join(map(str, prefixes)),
         "ORTBIND_ONNXRUNTIME_INCLUDE_DIR": onnxruntime.headers(),
         "ORTBIND_WARNINGS_AS_ERRORS": "ON" if process.in_ci() else "OFF",
     }
-    _generate(ROOT, BUILD / variant, settings)
+    _generate(ROOT, folder, settings, f"--preset={variant}")
     # Callers read the lists of commands and tests, which new files or CMake code have outdated.
-    process.run([tool("ninja"), "build.ninja"], cwd=BUILD / variant, quiet=True)
-    return BUILD / variant
+    process.run([tool("ninja"), "build.ninja"], cwd=folder, quiet=True)
+    return folder
 
 
 def build_project(source: Path, folder: Path, settings: Settings) -> None:
@@ -73,7 +62,7 @@ def build_project(source: Path, folder: Path, settings: Settings) -> None:
         _compile(folder, ())
 
 
-def _generate(source: Path, folder: Path, settings: Settings) -> None:
+def _generate(source: Path, folder: Path, settings: Settings, *flags: str) -> None:
     settings = {
         "CMAKE_MAKE_PROGRAM": tool("ninja"),
         "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
@@ -82,9 +71,20 @@ def _generate(source: Path, folder: Path, settings: Settings) -> None:
         **settings,
     }
     # Forgetting where packages were found makes a changed pin take effect.
-    command = [str(tool("cmake")), f"-S{source}", f"-B{folder}", "-GNinja", "-U*_DIR"]
+    command = [str(tool("cmake")), f"-S{source}", f"-B{folder}", "-GNinja", "-U*_DIR", *flags]
     command += [f"-D{name}={value}" for name, value in settings.items()]
-    freshness.refresh(folder / "configured", command, lambda: process.run(command, quiet=True))
+
+    def key() -> str:
+        # With the cache, because `cmake --preset` or an IDE may have set the folder up otherwise.
+        files = [source / "CMakePresets.json", folder / "CMakeCache.txt"]
+        return freshness.fingerprint([*command, *filter(Path.exists, files)])
+
+    stamp = folder / "configured"
+    with freshness.locked(stamp):
+        if not freshness.is_current(stamp, key()):
+            stamp.unlink(missing_ok=True)
+            process.run(command, quiet=True)
+            stamp.write_text(key())
 
 
 def _compile(folder: Path, targets: Iterable[str]) -> None:

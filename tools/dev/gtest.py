@@ -1,14 +1,12 @@
-"""Builds and runs the GoogleTest programs that CMake registers with add_test."""
+"""Builds and runs the GoogleTest programs that CMake registers with ortbind_register_tests."""
 
-import json
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.dev import cmake, process, targets
+from tools.dev import cmake, process
 from tools.dev.paths import ROOT
-from tools.dev.process import DevError, Environment
+from tools.dev.process import Environment
 from tools.dev.suites import Counts, Request, junit_counts
 
 SANITIZER_OPTIONS = {
@@ -31,21 +29,19 @@ def run(request: Request, variant: str, onnxruntime: Path | None = None) -> Coun
     if onnxruntime:
         env["ORTBIND_ONNXRUNTIME"] = str(onnxruntime)
     folder = cmake.configure(variant, ["tests"])
-    names = _programs(folder, request.target_name).keys()
+    names = _programs(folder, request.target_name)
     chosen = [word for word in request.arguments if word in names]
     flags = _flags([word for word in request.arguments if word not in names])
     cmake.build(*chosen, variant=variant, parts=["tests"])
 
     counts = Counts()
-    for name, command in _programs(folder, request.target_name).items():
+    for name in names:
         if chosen and name not in chosen:
             continue
-        if not command:
-            raise DevError(f"the program of the test {name} was not built")
         print(f"-- {name}")
         with tempfile.TemporaryDirectory() as scratch:
             report = f"--gtest_output=xml:{scratch}/report.xml"
-            result = process.attempt([*command, report, *flags], env=env, cwd=folder)
+            result = process.attempt([folder / "bin" / name, report, *flags], env=env, cwd=folder)
             found = junit_counts(Path(scratch).glob("*.xml"), result.returncode)
         if result.returncode != 0:
             print(f"{name} ended with status {result.returncode}")
@@ -53,18 +49,9 @@ def run(request: Request, variant: str, onnxruntime: Path | None = None) -> Coun
     return counts
 
 
-def _programs(folder: Path, target: str) -> dict[str, list[str]]:
-    """The command of each test, empty until it is built. A label can tie a test to a target."""
-    ctest: process.Command = [cmake.tool("ctest"), "--test-dir", folder, "--show-only=json-v1"]
-    result = process.attempt(ctest, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    process.check(result)
-    programs = {}
-    for test in json.loads(result.stdout)["tests"]:
-        properties = {entry["name"]: entry["value"] for entry in test.get("properties", [])}
-        labels = [label for label in properties.get("LABELS", []) if label in targets.ALL]
-        if not labels or target in labels:
-            programs[test["name"]] = test.get("command", [])
-    return programs
+def _programs(folder: Path, target: str) -> list[str]:
+    lines = map(str.split, (folder / "test_programs.txt").read_text().splitlines())
+    return [name for name, *only_on in lines if not only_on or target in only_on]
 
 
 def _flags(words: Sequence[str]) -> list[str]:

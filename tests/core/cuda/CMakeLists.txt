@@ -12,6 +12,5 @@ set_target_properties(cuda_plugin_tests PROPERTIES ENABLE_EXPORTS ON)
 
 foreach(program IN ITEMS cuda_tests cuda_plugin_tests)
   target_link_libraries(${program} PRIVATE cuda_test_cases ortbind_test_support)
-  add_test(NAME ${program} COMMAND ${program})
-  set_tests_properties(${program} PROPERTIES LABELS "cuda-sim;cuda")
+  ortbind_register_tests(${program} cuda-sim cuda)
 endforeach()

@@ -65,7 +65,7 @@ def reachable(source: Path, headers: Sequence[Path]) -> list[Path]:
 
 def _commands(sources: Sequence[Path]) -> dict[Path, str]:
     """Writes one compilation database for the main build and the simulator's."""
-    entries = _entries(cmake.configure("lint", cmake.PARTS))
+    entries = _entries(cmake.configure("debug", cmake.PARTS, BUILD / "lint"))
     if any(source.is_relative_to(SIMULATOR) for source in sources):
         entries += _entries(cuda_sim.build(tests=True))
     entries += map(_plain_entry, sources)
