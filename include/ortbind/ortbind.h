@@ -33,6 +33,8 @@ typedef int64_t ortbind_transfer;
 typedef int64_t ortbind_session;
 typedef int64_t ortbind_binding;
 typedef int64_t ortbind_pool;
+typedef int64_t ortbind_completion;
+typedef int64_t ortbind_queue;
 typedef struct ortbind_error ortbind_error;
 typedef struct ortbind_strings ortbind_strings;
 
@@ -86,7 +88,8 @@ ORTBIND_API const char* ortbind_library_get_version(void);
  * search path. Once loaded, asking for another library or other thread pools is an error.
  *   library, packaged_library            a file, or the folder that holds it
  *   log_level                            verbose, info, warning, error or fatal (the default,
- *                                        since failures come back as errors)
+ *                                        since failures come back as errors). Asking for error or
+ *                                        fatal also silences ortbind's warnings on standard error
  *   intra_op_threads, inter_op_threads   create the pools that sessions with shared_threads use */
 ORTBIND_API ortbind_error* ortbind_runtime_load(const char* const* options, int64_t option_count);
 /* Uses an ORT that the caller has loaded: `api` is its OrtApi table, of at least `api_version`. */
@@ -287,6 +290,15 @@ ORTBIND_API ortbind_error* ortbind_tensor_write(ortbind_value tensor, int32_t co
 ORTBIND_API ortbind_error* ortbind_tensor_read(ortbind_value tensor, int64_t first,
                                                int32_t conversion, int32_t host_type, void* data,
                                                int64_t count);
+/* Like ortbind_tensor_write and ortbind_tensor_read, for a caller that must never block, such as
+ * one that holds up a garbage collector. They fail with ORTBIND_CODE_BUSY, having done nothing, if
+ * the tensor is on a device or they would have to wait for another copy or for queued work. */
+ORTBIND_API ortbind_error* ortbind_tensor_try_write(ortbind_value tensor, int32_t conversion,
+                                                    int32_t host_type, const void* data,
+                                                    int64_t count);
+ORTBIND_API ortbind_error* ortbind_tensor_try_read(ortbind_value tensor, int64_t first,
+                                                   int32_t conversion, int32_t host_type,
+                                                   void* data, int64_t count);
 /* `data` holds `count` strings end to end, and `lengths` the bytes of each. */
 ORTBIND_API ortbind_error* ortbind_tensor_write_strings(ortbind_value tensor, const void* data,
                                                         const int64_t* lengths, int64_t count);
@@ -396,6 +408,17 @@ ORTBIND_API ortbind_error* ortbind_session_shrink(ortbind_session session);
 ORTBIND_API ortbind_error* ortbind_session_end_profiling(ortbind_session session,
                                                          ortbind_strings** path);
 
+/* Runs the model once, as a new binding would, and returns when its results are ready. They are
+ * left in `memory`, apart from those that are not numeric tensors, which go to the host. `outputs`
+ * receives a new handle for each of `output_names`, of which there must be at least one. `kinds`,
+ * unless it is NULL, receives their kinds. */
+ORTBIND_API ortbind_error* ortbind_session_run(ortbind_session session,
+                                               const char* const* input_names,
+                                               const ortbind_value* inputs, int64_t input_count,
+                                               const char* const* output_names,
+                                               int64_t output_count, ortbind_memory memory,
+                                               ortbind_value* outputs, int32_t* kinds);
+
 /* ---- Bindings ----
  * A binding holds its own reference to all that is bound, and serves one call at a time: until a
  * run has been waited for, every call but wait, cancel and close is ORTBIND_CODE_BUSY.
@@ -445,14 +468,47 @@ ORTBIND_API ortbind_error* ortbind_binding_run(ortbind_binding binding);
 /* Starts a run and returns without waiting. On a session with the caller's stream, the work is on
  * that stream by then; otherwise it runs on a thread of the core's. */
 ORTBIND_API ortbind_error* ortbind_binding_start(ortbind_binding binding);
+/* Like ortbind_binding_start, and gives a handle to that one run. */
+ORTBIND_API ortbind_error* ortbind_binding_submit(ortbind_binding binding,
+                                                  ortbind_completion* completion);
 /* Waits for a started run and gives its error, if any. With none started it does nothing. */
 ORTBIND_API ortbind_error* ortbind_binding_wait(ortbind_binding binding);
 /* Asks the run in progress, if any, to stop at its next operator with ORTBIND_CODE_CANCELLED. A run
- * that has no operator left succeeds. */
+ * that has no operator left succeeds, and one that is still waiting to begin ends at once. */
 ORTBIND_API ortbind_error* ortbind_binding_cancel(ortbind_binding binding);
 /* Later runs are cancelled with ORTBIND_CODE_TIMED_OUT after this long; 0 turns that off. */
 ORTBIND_API ortbind_error* ortbind_binding_set_timeout(ortbind_binding binding,
                                                        int64_t microseconds);
+/* With `enabled` as 0, later runs on a session with graph_capture neither capture nor replay a
+ * graph. ORT never frees one, so this keeps warm-up shapes from using up max_graphs. */
+ORTBIND_API ortbind_error* ortbind_binding_set_graph_capture(ortbind_binding binding,
+                                                             int32_t enabled);
+
+/* ---- Completions: the outcome of one started run ----
+ * A completion stays valid, with the same outcome, when its binding has gone on to other runs or
+ * has been closed. */
+
+/* Neither waits for the run nor cancels it. */
+ORTBIND_API ortbind_error* ortbind_completion_close(ortbind_completion completion);
+/* Waits for the run and gives its error, if any, as often as it is called. The first wait, here or
+ * by ortbind_binding_wait, makes the binding usable again. */
+ORTBIND_API ortbind_error* ortbind_completion_wait(ortbind_completion completion);
+/* Like ortbind_binding_cancel, but it never affects a later run. */
+ORTBIND_API ortbind_error* ortbind_completion_cancel(ortbind_completion completion);
+/* Has `queue` report `tag`, once, when the run has ended or if it already has. Waiting for the run
+ * then returns at once. Closing the completion does not take this back. */
+ORTBIND_API ortbind_error* ortbind_completion_notify(ortbind_completion completion,
+                                                     ortbind_queue queue, int64_t tag);
+
+/* A completion queue lets one thread wait for any number of runs. It is not counted as a live
+ * object, so that a language can keep one for the life of the process. */
+ORTBIND_API ortbind_error* ortbind_queue_create(ortbind_queue* queue);
+/* Callers that are polling it get ORTBIND_CODE_CLOSED. Runs go on. */
+ORTBIND_API ortbind_error* ortbind_queue_close(ortbind_queue queue);
+/* Takes up to `capacity` tags of runs that have ended, waiting up to `microseconds` (negative: for
+ * ever) for the first. `count` receives how many, which is 0 if the time ran out. */
+ORTBIND_API ortbind_error* ortbind_queue_poll(ortbind_queue queue, int64_t microseconds,
+                                              int64_t* tags, int64_t capacity, int64_t* count);
 
 /* ---- State: advances once per successful run, and never leaves the device ---- */
 

@@ -6,6 +6,7 @@
 // IWYU pragma: begin_exports
 #include "ortbind/cpp/binding.hpp"
 #include "ortbind/cpp/buffer.hpp"
+#include "ortbind/cpp/completion.hpp"
 #include "ortbind/cpp/containers.hpp"
 #include "ortbind/cpp/device.hpp"
 #include "ortbind/cpp/element_type.hpp"

@@ -1,5 +1,6 @@
 #include "binding/binding.hpp"
 
+#include "tensor/access.hpp"
 #include "tensor/copying.hpp"
 
 namespace ortbind::core {
@@ -12,20 +13,21 @@ bool is_strict(const Options& options) {
 
 }  // namespace
 
-Binding::Binding(SessionPtr session, Options options)
+Binding::Binding(SessionPtr session, Options options, bool one_shot)
     : session_(std::move(session)),
       options_(std::move(options)),
       strict_(is_strict(options_)),
-      slots_(*session_, *gate_, strict_),
+      slots_(*session_, gate_, strict_),
       state_(*session_),
-      control_(*session_, *gate_, options_),
-      ort_binding_(session_, control_.has_adapters()) {}
+      run_options_(*session_, options_),
+      executor_(session_, run_options_, {.strict = strict_, .one_shot = one_shot}),
+      control_(*session_, gate_, run_options_, *this) {}
 
-Binding::~Binding() { finish(); }
+Binding::~Binding() { control_.finish(); }
 
 OrtIoBinding* Binding::native() {
   const Call call(*this);
-  return ort_binding_.native();
+  return executor_.native_binding();
 }
 
 int64_t Binding::count(Counter counter) {
@@ -54,44 +56,39 @@ State::CheckFree Binding::check_free() const {
 void Binding::bind_input(std::string_view name, ValuePtr value) {
   const Call call(*this);
   const Port& port = bindable(Role::kInput, name);
-  settled_ = settled_ && slots_.at(port).value == value;
+  repeatable_ = repeatable_ && slots_.at(port).value == value;
   slots_.bind_input(port, std::move(value));
 }
 
 void Binding::bind_output(std::string_view name, TensorPtr tensor) {
   const Call call(*this);
   const Port& port = bindable(Role::kOutput, name);
-  settled_ = settled_ && slots_.at(port).value == tensor;
+  repeatable_ = repeatable_ && slots_.at(port).value == tensor;
   slots_.bind_output(port, std::move(tensor));
 }
 
 void Binding::bind_output(std::string_view name, Memory& memory) {
   const Call call(*this);
-  settled_ = false;
+  repeatable_ = false;
   slots_.bind_output(bindable(Role::kOutput, name), memory);
 }
 
 void Binding::unbind_input(std::string_view name) {
   const Call call(*this);
-  settled_ = false;
+  repeatable_ = false;
   slots_.unbind_input(bindable(Role::kInput, name));
 }
 
 void Binding::clear_inputs() {
   const Call call(*this);
-  settled_ = false;
+  repeatable_ = false;
   slots_.clear_inputs();
-}
-
-void Binding::clear_ort_binding() {
-  settled_ = false;
-  const DeviceScope scope(session_->memory());
-  ort_binding_.forget();
 }
 
 void Binding::clear_outputs() {
   const Call call(*this);
-  clear_ort_binding();
+  repeatable_ = false;
+  executor_.forget_tensors();
   slots_.clear_outputs();
 }
 
@@ -141,6 +138,11 @@ void Binding::set_timeout(std::chrono::microseconds timeout) {
   control_.set_timeout(timeout);
 }
 
+void Binding::set_graph_capture(bool enabled) {
+  const Call call(*this);
+  graph_capture_ = enabled;
+}
+
 void Binding::declare_state(Declaration declaration) {
   const Call call(*this);
   if (const TensorPtr given = declaration.initial) {
@@ -152,7 +154,7 @@ void Binding::declare_state(Declaration declaration) {
   static std::atomic<uint64_t> declarations{0};
   declaration.serial = ++declarations;
   state_.declare(std::move(declaration), check_free(), copy_context());
-  settled_ = false;
+  repeatable_ = false;
   state_is_result_ = false;
   slots_.drop_results();
 }
@@ -175,11 +177,60 @@ void Binding::fork_state_from(Binding& source) {
   const Call call(*this);
   const bool is_new = state_.empty();
   state_.fork_from(source.state_, check_free(), copy_context());
-  settled_ = false;
+  repeatable_ = false;
   state_is_result_ = source.state_is_result_;
   if (is_new) {
     slots_.drop_results();
   }
+}
+
+BindingTemplate Binding::make_template() {
+  const Call call(*this);
+  BindingTemplate made = {session_, options_, control_.timeout(), graph_capture_,
+                          state_.declarations()};
+  for (const Port& port : session_->inputs()) {
+    made.add(port, slots_.at(port).value, nullptr);
+  }
+  for (const Port* port : slots_.bound_outputs()) {
+    made.add(*port, slots_.at(*port).value, slots_.at(*port).memory);
+  }
+  return made;
+}
+
+void Binding::clear_for(const BindingTemplate& original) noexcept {
+  control_.finish();
+  discard_results();
+  executor_.forget_tensors();
+  slots_.clear_inputs();
+  slots_.clear_outputs();
+  if (!original.declares(state_)) {
+    state_ = State(*session_);
+  }
+}
+
+void Binding::reset_to(const BindingTemplate& original, std::vector<TensorPtr>& own) {
+  if (state_.empty()) {
+    for (const Declaration& declaration : original.declarations) {
+      state_.declare(declaration, check_free(), {});
+    }
+  } else {
+    state_.reset({});
+    state_.scrub();
+  }
+  own.resize(original.entries.size());
+  for (size_t i = 0; i < own.size(); ++i) {
+    const BindingTemplate::Entry& entry = original.entries[i];
+    if (entry.memory != nullptr) {
+      slots_.bind_output(*entry.port, *entry.memory);
+    } else if (entry.port->role == Role::kOutput) {
+      slots_.bind_output(*entry.port, as_tensor(entry.value_for(own[i])));
+    } else {
+      slots_.bind_input(*entry.port, entry.value_for(own[i]));
+    }
+  }
+  control_.set_timeout(original.timeout);
+  graph_capture_ = original.graph_capture;
+  tally_ = {};
 }
 
 }  // namespace ortbind::core

@@ -1,17 +1,19 @@
 #pragma once
 
-#include "binding/ort_binding_cache.hpp"
+#include "binding/binding_template.hpp"
+#include "binding/executor.hpp"
 #include "binding/run_control.hpp"
 #include "binding/slots.hpp"
 
 namespace ortbind::core {
 
-/// The inputs, outputs and state of a series of runs. Each call but wait and cancel is refused as
-/// busy while another is going on.
-class Binding {
+/// What is bound for a series of runs, with their state and results. Each call but wait, finish and
+/// cancel is refused as busy while another is going on.
+class Binding final : Runnable {
  public:
-  Binding(SessionPtr session, Options options);
-  ~Binding();
+  /// A `one_shot` binding is made for a single run.
+  Binding(SessionPtr session, Options options, bool one_shot = false);
+  ~Binding() override;
   Binding(const Binding&) = delete;
   Binding& operator=(const Binding&) = delete;
 
@@ -28,6 +30,7 @@ class Binding {
   [[nodiscard]] ValuePtr input(std::string_view name);
   [[nodiscard]] ValuePtr output(std::string_view name);
   void set_timeout(std::chrono::microseconds timeout);
+  void set_graph_capture(bool enabled);
 
   /// `declaration.initial` is still the caller's tensor here.
   void declare_state(Declaration declaration);
@@ -36,28 +39,25 @@ class Binding {
   void edit_state(const std::function<void(State&, const CopyContext&)>& edit);
   void fork_state_from(Binding& source);
 
-  void run() {
-    const bool active = gate_->begin_run();
-    if (active && settled_ && !session_->wants_shrink()) [[likely]] {
-      repeat_run();
-    } else {
-      run_in_full(active);
-    }
-  }
-  void start();
-  void wait();
-  /// Waits for a started run, whose outcome no one wants.
-  void finish() noexcept;
-  void cancel() { control_.cancel(Code::kCancelled); }
+  void run() { control_.run(); }
+  CompletionPtr start() { return control_.start(); }
+  void wait() { control_.wait(); }
+  void cancel() { control_.cancel(); }
+
+  /// This binding as it is now, with its state at the start.
+  [[nodiscard]] BindingTemplate make_template();
+  /// Waits for a started run, and lets go of all that was bound or given as a result, and of state
+  /// that `original` does not have. No other thread may be using the binding.
+  void clear_for(const BindingTemplate& original) noexcept;
+  /// Makes a new or cleared binding like `original`. It binds the tensors in `own`, which are made
+  /// or refilled here, in place of the template's writable ones.
+  void reset_to(const BindingTemplate& original, std::vector<TensorPtr>& own);
 
  private:
-  friend class BindingTemplate;
-  struct Started;
-
   /// Holds the gate for a call that is not a run.
   class Call {
    public:
-    explicit Call(Binding& binding) : gate_(*binding.gate_) { gate_.enter(); }
+    explicit Call(Binding& binding) : gate_(binding.gate_) { gate_.enter(); }
     ~Call() { gate_.leave(); }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -71,39 +71,34 @@ class Binding {
   }
   [[nodiscard]] const Port& bindable(Role role, std::string_view name) const;
   [[nodiscard]] State::CheckFree check_free() const;
-  void clear_ort_binding();
 
-  void repeat_run();
-  void run_in_full(bool active);
-  [[nodiscard]] Turn prepare(bool active);
-  /// True if the work is only queued.
-  bool execute(const Turn& turn, bool may_queue);
-  void dispatch(const CopyContext& context);
-  void commit();
-  void collect_queued(Fence& fence);
-  /// Cleans up after the exception that is being handled, and throws what the caller should get.
-  [[noreturn]] void abandon(bool began);
-  void run_started(Started& started, const Turn& turn, bool on_stream) noexcept;
+  void check_run(bool started) override;
+  bool execute(bool may_queue) override;
+  void complete_queued(Fence& fence) override;
+  void discard_results() noexcept override;
+  void build_request();
+  void take_results();
+  /// Call inside a catch block, once the model has begun to run.
+  [[noreturn]] void fail_run_cleanly();
 
   Live live_;
   SessionPtr session_;
   Options options_;
   bool strict_;
-  std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
+  bool graph_capture_ = true;
+  Gate gate_;
   Tally tally_;
   Slots slots_;
   State state_;
+  RunOptions run_options_;
+  Executor executor_;
   RunControl control_;
-  OrtBindingCache ort_binding_;
   Request request_;
 
-  /// Nothing has changed since a run that needed no more than RunWithBinding.
-  bool settled_ = false;
+  /// Nothing has changed since a run that the executor can repeat.
+  bool repeatable_ = false;
   /// Whether the state counts as a result: not before it has been used, nor after a failed run.
   bool state_is_result_ = false;
-
-  std::mutex started_mutex_;
-  std::shared_ptr<Started> started_;
 };
 
 using BindingPtr = std::shared_ptr<Binding>;

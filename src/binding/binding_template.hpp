@@ -1,44 +1,35 @@
 #pragma once
 
-#include "binding/binding.hpp"
+#include <chrono>
+
+#include "state/state.hpp"
 
 namespace ortbind::core {
 
-/// A binding as it was at one moment, from which others can be made and made new again.
-class BindingTemplate {
- public:
-  /// One such binding, with its own copies of the tensors.
-  struct Copy {
-    BindingPtr binding;
-    std::vector<TensorPtr> tensors;
-    /// Its state is no longer declared as in the template.
-    bool needs_state = true;
-  };
-
-  explicit BindingTemplate(Binding& prototype);
-
-  [[nodiscard]] Copy make() const;
-  /// Lets go of all that the last user bound or was given.
-  void clear(Copy& copy) const;
-  /// Makes a cleared copy as it was when new.
-  void restore(Copy& copy) const;
-
- private:
+/// A binding as it was at one moment, from which others can be made, and made new again.
+struct BindingTemplate {
   struct Entry {
     const Port* port = nullptr;
-    /// A private copy, if it is a tensor.
+    /// A private copy, if it is a tensor. Null for an output that is bound to `memory`.
     ValuePtr value;
     Memory* memory = nullptr;
+
+    /// What one binding is to bind: the value itself if nothing can write it, or else `own`, which
+    /// this makes a copy of it.
+    [[nodiscard]] ValuePtr value_for(TensorPtr& own) const;
   };
 
-  void note(const Port& port, const Slots::Slot& slot);
-  [[nodiscard]] static ValuePtr own_value(const Entry& entry, TensorPtr& own);
+  /// Notes what is bound to a port, if anything is.
+  void add(const Port& port, const ValuePtr& value, Memory* memory);
+  /// Whether this is how a binding's state has been declared.
+  [[nodiscard]] bool declares(const State& state) const;
 
-  SessionPtr session_;
-  Options options_;
-  std::chrono::microseconds timeout_{0};
-  std::vector<Entry> entries_;
-  std::vector<Declaration> declarations_;
+  SessionPtr session;
+  Options options;
+  std::chrono::microseconds timeout{0};
+  bool graph_capture = true;
+  std::vector<Declaration> declarations;
+  std::vector<Entry> entries;
 };
 
 }  // namespace ortbind::core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tensor/composite.hpp"
+#include "binding/results.hpp"
 #include "tensor/copying.hpp"
 
 namespace ortbind::core {
@@ -20,51 +20,45 @@ void bind_tensor(const Tensor& tensor, const Memory& place, const Bind& bind) {
   }
 }
 
-/// Sets `wired` to the ports of `items`, and says whether they were others before.
+/// Sets `bound` to the ports of `items`, and says whether they were others before.
 template <typename Item>
-bool update_ports(std::vector<const Port*>& wired, const std::vector<Item>& items) {
-  if (std::ranges::equal(wired, items, {}, {}, &Item::port)) [[likely]] {
+bool update_ports(std::vector<const Port*>& bound, const std::vector<Item>& items) {
+  if (std::ranges::equal(bound, items, {}, {}, &Item::port)) [[likely]] {
     return false;
   }
-  wired.clear();
+  bound.clear();
   for (const Item& item : items) {
-    wired.push_back(item.port);
+    bound.push_back(item.port);
   }
   return true;
 }
 
 }  // namespace
 
-OrtBindingCache::OrtBindingCache(SessionPtr session, bool plain)
-    : session_(std::move(session)),
-      result_owner_(std::make_shared<SessionPtr>(session_)),
-      plain_(plain),
-      inputs_(session_->inputs().size()),
-      output_stamps_(session_->outputs().size()) {
-  renew();
-}
-
-OrtBindingCache::~OrtBindingCache() { release(binding_); }
-
-void OrtBindingCache::release(OrtIoBinding* binding) const {
-  session_->memory().when_idle([binding, session = session_] { ort().ReleaseIoBinding(binding); });
-}
-
-void OrtBindingCache::renew() {
-  auto* const fresh = ask<OrtIoBinding*>(ort().CreateIoBinding, session_->native());
-  if (OrtIoBinding* old = std::exchange(binding_, fresh)) {
-    release(old);
+OrtBindingCache::~OrtBindingCache() {
+  if (binding_ != nullptr) {
+    session_->memory().when_idle(
+        [binding = binding_, session = session_] { ort().ReleaseIoBinding(binding); });
   }
-  wired_inputs_.clear();
-  wired_outputs_.clear();
 }
 
-void OrtBindingCache::forget() noexcept {
-  ort().ClearBoundInputs(binding_);
-  ort().ClearBoundOutputs(binding_);
-  wired_inputs_.clear();
-  wired_outputs_.clear();
-  produced_.clear();
+void OrtBindingCache::create_binding() {
+  inputs_.resize(session_->inputs().size());
+  output_stamps_.resize(session_->outputs().size());
+  binding_ = ask<OrtIoBinding*>(ort().CreateIoBinding, session_->native());
+}
+
+void OrtBindingCache::clear() noexcept {
+  if (binding_ == nullptr) {
+    return;
+  }
+  // What is put off here is done before anyone else gets the device, and so before the next run.
+  session_->memory().when_idle([binding = binding_] {
+    ort().ClearBoundInputs(binding);
+    ort().ClearBoundOutputs(binding);
+  });
+  bound_inputs_.clear();
+  bound_outputs_.clear();
 }
 
 const Tensor& OrtBindingCache::stage(const Feed& feed, const CopyContext& context) {
@@ -81,13 +75,13 @@ const Tensor& OrtBindingCache::stage(const Feed& feed, const CopyContext& contex
   return *input.staging;
 }
 
-bool OrtBindingCache::wire_inputs(const Request& request, const CopyContext& context) {
+bool OrtBindingCache::bind_inputs(const Request& request, const CopyContext& context) {
   // One name cannot be unbound.
-  const bool all = update_ports(wired_inputs_, request.feeds);
+  const bool all = update_ports(bound_inputs_, request.feeds);
   if (all) {
     ort().ClearBoundInputs(binding_);
   }
-  bool settled = true;
+  bool all_stay = true;
   for (const Feed& feed : request.feeds) {
     const Port& port = *feed.port;
     Input& input = inputs_[port.index];
@@ -106,13 +100,13 @@ bool OrtBindingCache::wire_inputs(const Request& request, const CopyContext& con
       }
       input.stamp = feed.stamp;
     }
-    settled = settled && !staged && !port.rebinds;
+    all_stay = all_stay && !staged && !port.rebinds;
   }
-  return settled;
+  return all_stay;
 }
 
-bool OrtBindingCache::wire_outputs(const Request& request) {
-  const bool all = update_ports(wired_outputs_, request.fetches);
+bool OrtBindingCache::bind_outputs(const Request& request) {
+  const bool all = update_ports(bound_outputs_, request.fetches);
   if (all) {
     ort().ClearBoundOutputs(binding_);
   }
@@ -136,93 +130,34 @@ bool OrtBindingCache::wire_outputs(const Request& request) {
   return all_direct;
 }
 
-bool OrtBindingCache::run(Request& request, const OrtRunOptions* options,
-                          const CopyContext& context) {
-  if (plain_) {
-    run_plain(request, options, context);
-    return false;
-  }
-  const bool inputs_settled = wire_inputs(request, context);
-  const bool all_direct = wire_outputs(request);
-  if (OrtStatus* status = ort().RunWithBinding(session_->native(), options, binding_)) {
-    fail_run(status, request);
-  }
-  if (!all_direct) {
+void OrtBindingCache::take_results(Request& request, const CopyContext& context) {
+  try {
     take_outputs(*binding_, produced_);
     for (size_t i = 0; i < produced_.size(); ++i) {
       if (!request.fetches[i].is_direct()) {
-        collect(request.fetches[i], std::move(produced_[i]), context);
+        take_result(session_, request.fetches[i], std::move(produced_[i]), context);
       }
     }
+  } catch (...) {
+    // Now, while the device is still ours.
     produced_.clear();
-  }
-  return inputs_settled && all_direct;
-}
-
-void OrtBindingCache::run_plain(Request& request, const OrtRunOptions* options,
-                                const CopyContext& context) {
-  std::vector<const char*> input_names;
-  std::vector<const OrtValue*> inputs;
-  for (const Feed& feed : request.feeds) {
-    input_names.push_back(feed.port->name.c_str());
-    const bool elsewhere = feed.tensor() != nullptr && &feed.tensor()->memory() != feed.port->place;
-    inputs.push_back(elsewhere ? stage(feed, context).native() : feed.value->native());
-  }
-  const auto in_place = [](const Fetch& fetch) {
-    return fetch.is_direct() && &fetch.target->memory() == fetch.port->place;
-  };
-  std::vector<const char*> output_names;
-  std::vector<OrtValue*> outputs;
-  for (const Fetch& fetch : request.fetches) {
-    output_names.push_back(fetch.port->name.c_str());
-    outputs.push_back(in_place(fetch) ? fetch.target->native() : nullptr);
-  }
-  if (OrtStatus* status =
-          ort().Run(session_->native(), options, input_names.data(), inputs.data(), inputs.size(),
-                    output_names.data(), outputs.size(), outputs.data())) {
-    fail_run(status, request);
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    produced_.emplace_back(in_place(request.fetches[i]) ? nullptr : outputs[i]);
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (produced_[i]) {
-      collect(request.fetches[i], std::move(produced_[i]), context);
-    }
+    throw;
   }
   produced_.clear();
 }
 
-void OrtBindingCache::collect(Fetch& fetch, Owned<OrtValue> value,
-                              const CopyContext& context) const {
-  const Port& port = *fetch.port;
-  const ValueType type = port.type.content();
-  if (port.type.optional && ask<int>(ort().HasValue, value.get()) == 0) {
-    fetch.result = wrap_optional(nullptr);
-    return;
+bool OrtBindingCache::run(Request& request, const OrtRunOptions* options,
+                          const CopyContext& context) {
+  OrtIoBinding* const binding = native();
+  const bool inputs_stay = bind_inputs(request, context);
+  const bool all_direct = bind_outputs(request);
+  if (OrtStatus* status = ort().RunWithBinding(session_->native(), options, binding)) {
+    fail_run(status, request);
   }
-  if (type.kind() != ValueKind::kTensor) {
-    fetch.result = adopt_composite(std::move(value), type);
-  } else {
-    Memory* memory = &Memory::host();
-    Lender lender;
-    if (port.place->kind() != MemoryKind::kHost) {
-      // ORT does not always leave a value where it was asked to, and then says nothing.
-      const auto* actual = ask<const OrtMemoryInfo*>(ort().GetTensorMemoryInfo, value.get());
-      const bool as_host = port.place->on_host() && fetch.memory == memory;
-      if (!as_host && !memory->matches(actual)) {
-        memory = port.place;
-      }
-      lender.owner = result_owner_;
-    }
-    lender.value = std::move(value);
-    // With graphs, what ORT allocated may be memory that a later replay writes.
-    const bool must_copy = port.passes_through || session_->graphs() != nullptr;
-    deliver(fetch, Tensor::adopt(*memory, std::move(lender)), must_copy, context);
+  if (!all_direct) {
+    take_results(request, context);
   }
-  if (port.type.optional) {
-    fetch.result = wrap_optional(std::move(fetch.result));
-  }
+  return inputs_stay && all_direct;
 }
 
 }  // namespace ortbind::core

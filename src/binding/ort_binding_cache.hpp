@@ -5,24 +5,31 @@
 
 namespace ortbind::core {
 
-/// Keeps ORT's I/O binding in step with each run's request, clear of ORT's traps.
+/// Keeps ORT's I/O binding in step with each run's request, binding only what has changed and
+/// staying clear of ORT's traps.
 class OrtBindingCache {
  public:
-  /// ORT ignores LoRA adapters in a run with a binding, so `plain` runs without one.
-  OrtBindingCache(SessionPtr session, bool plain);
+  /// `session` outlives this object.
+  explicit OrtBindingCache(const SessionPtr& session) : session_(session) {}
   ~OrtBindingCache();
   OrtBindingCache(const OrtBindingCache&) = delete;
   OrtBindingCache& operator=(const OrtBindingCache&) = delete;
 
-  [[nodiscard]] OrtIoBinding* native() const { return binding_; }
+  /// Call inside the session's DeviceScope. The I/O binding is made by the first call, because on
+  /// WebGPU that waits for any run of the session.
+  [[nodiscard]] OrtIoBinding* native() {
+    if (binding_ == nullptr) [[unlikely]] {
+      create_binding();
+    }
+    return binding_;
+  }
 
-  /// Call both inside the session's DeviceScope. Returns true if the same request can be run again
-  /// by RunWithBinding alone.
+  /// Call inside the session's DeviceScope. Returns true if the same request can be run again by
+  /// RunWithBinding alone.
   bool run(Request& request, const OrtRunOptions* options, const CopyContext& context);
-  /// Makes ORT let go of all that is bound, which it also needs after any failure.
-  void forget() noexcept;
-  /// The same with a new OrtIoBinding, which needs no scope and so waits for no other session.
-  void renew();
+  /// Makes ORT let go of all that is bound, which it also needs after any failure. This does not
+  /// wait for a busy device.
+  void clear() noexcept;
 
  private:
   struct Input {
@@ -31,23 +38,20 @@ class OrtBindingCache {
     TensorPtr staging;
   };
 
-  void release(OrtIoBinding* binding) const;
+  void create_binding();
   [[nodiscard]] const Tensor& stage(const Feed& feed, const CopyContext& context);
-  bool wire_inputs(const Request& request, const CopyContext& context);
-  bool wire_outputs(const Request& request);
-  void run_plain(Request& request, const OrtRunOptions* options, const CopyContext& context);
-  void collect(Fetch& fetch, Owned<OrtValue> value, const CopyContext& context) const;
+  /// These two return false if something will have to be bound again for the same request.
+  bool bind_inputs(const Request& request, const CopyContext& context);
+  bool bind_outputs(const Request& request);
+  void take_results(Request& request, const CopyContext& context);
 
-  SessionPtr session_;
-  /// What results on a device hold of the session. Its count is this binding's alone.
-  std::shared_ptr<SessionPtr> result_owner_;
-  bool plain_;
+  const SessionPtr& session_;
   OrtIoBinding* binding_ = nullptr;
   std::vector<Input> inputs_;
   std::vector<uint64_t> output_stamps_;
   /// What ORT has bound, in its order.
-  std::vector<const Port*> wired_inputs_;
-  std::vector<const Port*> wired_outputs_;
+  std::vector<const Port*> bound_inputs_;
+  std::vector<const Port*> bound_outputs_;
   std::vector<Owned<OrtValue>> produced_;
 };
 

@@ -7,7 +7,7 @@ namespace ortbind::core {
 struct Pool::Lease {
   explicit Lease(std::shared_ptr<Pool> lender) : pool(std::move(lender)) {}
   ~Lease() {
-    if (slot.copy.binding) {
+    if (slot.binding) {
       pool->give_back(std::move(slot));
     }
   }
@@ -18,25 +18,25 @@ struct Pool::Lease {
   Slot slot;
 };
 
-Pool::Pool(Binding& prototype, int64_t size) : template_(prototype), size_(size) {
+Pool::Pool(Binding& prototype, int64_t size) : template_(prototype.make_template()), size_(size) {
   constexpr int64_t kLargest = int64_t{1} << 16U;
   if (size < 1 || size > kLargest) {
     fail(Code::kInvalidArgument, "a pool's size must be from 1 to ", kLargest, ", got ", size);
   }
   idle_.reserve(static_cast<size_t>(size));
   for (int64_t i = 0; i < size; ++i) {
-    idle_.push_back({template_.make()});
+    Slot& slot = idle_.emplace_back();
+    slot.binding = std::make_shared<Binding>(template_.session, template_.options);
+    slot.binding->reset_to(template_, slot.tensors);
   }
 }
 
 BindingPtr Pool::take(std::chrono::microseconds patience) {
   const auto lease = std::make_shared<Lease>(shared_from_this());
   {
-    std::unique_lock lock(mutex_);
-    const auto ready = [this] { return closed_ || !idle_.empty(); };
-    if (patience.count() < 0) {
-      returned_.wait(lock, ready);
-    } else if (!returned_.wait_until(lock, deadline_after(patience), ready)) {
+    const std::scoped_lock lock(mutex_);
+    const auto deadline = patience.count() < 0 ? Condition::Time::max() : deadline_after(patience);
+    if (!returned_.wait(mutex_, [this] { return closed_ || !idle_.empty(); }, deadline)) {
       fail(Code::kTimedOut, "timed out after ", patience.count(), " microseconds: all ", size_,
            " bindings of the pool are in use");
     }
@@ -48,13 +48,13 @@ BindingPtr Pool::take(std::chrono::microseconds patience) {
   }
   // Here and not on return, since this can fail and closing cannot.
   if (!std::exchange(lease->slot.is_new, false)) {
-    template_.restore(lease->slot.copy);
+    lease->slot.binding->reset_to(template_, lease->slot.tensors);
   }
-  return {lease, lease->slot.copy.binding.get()};
+  return {lease, lease->slot.binding.get()};
 }
 
 void Pool::give_back(Slot slot) noexcept {
-  template_.clear(slot.copy);
+  slot.binding->clear_for(template_);
   const std::scoped_lock lock(mutex_);
   if (!closed_) {
     idle_.push_back(std::move(slot));

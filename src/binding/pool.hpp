@@ -1,9 +1,6 @@
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
-
-#include "binding/binding_template.hpp"
+#include "binding/binding.hpp"
 
 namespace ortbind::core {
 
@@ -21,7 +18,9 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
  private:
   struct Slot {
-    BindingTemplate::Copy copy;
+    BindingPtr binding;
+    /// Its own copies of the template's tensors.
+    std::vector<TensorPtr> tensors;
     bool is_new = true;
   };
   struct Lease;
@@ -31,8 +30,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
   Live live_;
   BindingTemplate template_;
   int64_t size_;
-  std::mutex mutex_;
-  std::condition_variable returned_;
+  Mutex<LockRank::kPool> mutex_;
+  Condition returned_;
   std::vector<Slot> idle_;
   bool closed_ = false;
 };

@@ -1,73 +1,6 @@
 #include "binding/run_control.hpp"
 
-#include "device/cuda_memory.hpp"
-#include "runtime/platform.hpp"
-
 namespace ortbind::core {
-namespace {
-
-/// ORT would keep a capture that was cut short, and a replay cannot be stopped anyway.
-bool can_stop(const RunControl::Variant& variant) {
-  return variant.graph == CapturedGraphs::kNoGraph;
-}
-
-Owned<OrtLoraAdapter> load_adapter(const std::string& path) {
-  if (!open_file(path)) {
-    fail(Code::kInvalidModel, "the LoRA adapter ", path, " does not exist or cannot be read");
-  }
-  OrtLoraAdapter* adapter = nullptr;
-  check(ort().CreateLoraAdapter(native_path(path).c_str(), nullptr, &adapter), Code::kInvalidModel,
-        text("the LoRA adapter ", path, " did not load"));
-  return Owned<OrtLoraAdapter>(adapter);
-}
-
-}  // namespace
-
-RunControl::RunControl(const Session& session, Gate& gate, const Options& options)
-    : session_(session), gate_(gate), entries_(options.with_prefix("run.")) {
-  for (const auto& entry : entries_) {
-    refuse_reserved(entry.first);
-  }
-  for (const std::string& path : options.all("lora_adapter")) {
-    if (session.memory().kind() != MemoryKind::kHost) {
-      fail(Code::kUnsupported, "LoRA adapters work on cpu sessions only, because ONNX Runtime ",
-           "ignores them in a run that keeps its tensors on ", session.device().name,
-           "; bind the adapter's weights as inputs instead");
-    }
-    adapters_.push_back(load_adapter(path));
-  }
-  ordinary_ = options_for({});
-}
-
-const OrtRunOptions* RunControl::options_for(Variant variant) {
-  const std::scoped_lock lock(mutex_);
-  if (const auto found = variants_.find(variant); found != variants_.end()) {
-    return found->second.get();
-  }
-  Pairs entries = entries_;
-  if (session_.may_capture()) {
-    entries.emplace_back("gpu_graph_id", text(variant.graph));
-  }
-  if (variant.queued) {
-    entries.emplace_back("disable_synchronize_execution_providers", "1");
-  }
-  if (variant.shrinks) {
-    entries.emplace_back(
-        kShrinkOption, session_.memory().on_host() ? "cpu:0" : text("gpu:", session_.device().id));
-  }
-  auto options = create<OrtRunOptions>(ort().CreateRunOptions);
-  for (const auto& [key, value] : entries) {
-    check(ort().AddRunConfigEntry(options.get(), key.c_str(), value.c_str()),
-          Code::kInvalidArgument, text("run option '", key, "'"));
-  }
-  for (const auto& adapter : adapters_) {
-    check(ort().RunOptionsAddActiveLoraAdapter(options.get(), adapter.get()));
-  }
-  if (gate_.is_cancelled() && can_stop(variant)) {
-    check(ort().RunOptionsSetTerminate(options.get()));
-  }
-  return variants_.emplace(variant, std::move(options)).first->second.get();
-}
 
 void RunControl::set_timeout(std::chrono::microseconds timeout) {
   if (timeout.count() < 0) {
@@ -77,41 +10,121 @@ void RunControl::set_timeout(std::chrono::microseconds timeout) {
   if (timeout.count() == 0) {
     alarm_.reset();
   } else if (!alarm_) {
-    alarm_.emplace([this] { cancel(Code::kTimedOut); });
+    alarm_.emplace([this] { cancel({timeout_}); });
   }
   timeout_ = timeout;
 }
 
-void RunControl::cancel(Code reason) {
-  const std::scoped_lock lock(mutex_);
-  if (!gate_.request_cancel()) {
+void RunControl::run() {
+  if (try_direct_run()) [[likely]] {
     return;
   }
-  reason_ = reason;
-  for (const auto& [variant, options] : variants_) {
-    if (can_stop(variant)) {
-      succeeded(ort().RunOptionsSetTerminate(options.get()));
+  const auto scheduled = schedule(ScheduledRun::Mode::kBlocking);
+  scheduled->run_for_caller();
+  scheduled->wait();
+}
+
+bool RunControl::try_direct_run() {
+  RunQueue& queue = session_.run_queue();
+  if (queue.is_serial() && !queue.try_enter()) [[unlikely]] {
+    return false;
+  }
+  if (!gate_.try_begin_direct_run()) [[unlikely]] {
+    if (queue.is_serial()) {
+      queue.leave();
     }
+    return false;
   }
+  try {
+    work_.check_run(false);
+    if (alarm_) [[unlikely]] {
+      alarm_->set(timeout_);
+    }
+    work_.execute(false);
+  } catch (...) {
+    end_direct_run(true);
+    throw;
+  }
+  end_direct_run(false);
+  return true;
 }
 
-void RunControl::take_back_cancel() noexcept {
-  const std::scoped_lock lock(mutex_);
-  for (const auto& entry : variants_) {
-    succeeded(ort().RunOptionsUnsetTerminate(entry.second.get()));
+void RunControl::end_direct_run(bool failed) noexcept {
+  if (alarm_) [[unlikely]] {
+    alarm_->clear();
   }
-  gate_.clear_cancel();
-}
-
-void RunControl::stop_if_cancelled() {
-  if (!gate_.is_cancelled()) [[likely]] {
+  if (RunQueue& queue = session_.run_queue(); queue.is_serial()) [[unlikely]] {
+    queue.leave();
+  }
+  if (gate_.try_leave_direct_run()) [[likely]] {
     return;
   }
-  const std::scoped_lock lock(mutex_);
-  if (reason_ == Code::kTimedOut) {
-    fail(Code::kTimedOut, "the run timed out after ", timeout_.count(), " microseconds");
+  if (gate_.end_direct_run(failed)) {
+    // Under the lock, so that it comes after the stop of whoever cancelled the run.
+    const std::scoped_lock lock(mutex_);
+    options_.resume();
   }
-  fail(Code::kCancelled, "the run was cancelled");
+  gate_.leave();
+}
+
+std::shared_ptr<ScheduledRun> RunControl::schedule(ScheduledRun::Mode mode) {
+  const bool blocking = mode == ScheduledRun::Mode::kBlocking;
+  const auto collected = [this] {
+    const std::scoped_lock lock(mutex_);
+    current_.reset();
+    gate_.leave();
+  };
+  gate_.enter_for_run();
+  std::shared_ptr<ScheduledRun> scheduled;
+  try {
+    work_.check_run(!blocking);
+    scheduled = std::make_shared<ScheduledRun>(
+        ScheduledRun::Owner{session_, gate_, options_, work_, collected}, mode, timeout_);
+  } catch (...) {
+    gate_.leave();
+    throw;
+  }
+  scheduled->schedule();
+  const std::scoped_lock lock(mutex_);
+  current_ = scheduled;
+  current_is_blocking_ = blocking;
+  return scheduled;
+}
+
+CompletionPtr RunControl::start() {
+  if (session_.stream() == nullptr) {
+    return schedule(ScheduledRun::Mode::kInBackground);
+  }
+  auto scheduled = schedule(ScheduledRun::Mode::kOnStream);
+  scheduled->run_for_caller();
+  return scheduled;
+}
+
+CompletionPtr RunControl::started_run() {
+  const std::scoped_lock lock(mutex_);
+  return current_is_blocking_ ? nullptr : current_;
+}
+
+void RunControl::wait() {
+  if (const CompletionPtr started = started_run()) {
+    started->wait();
+  }
+}
+
+void RunControl::finish() noexcept {
+  if (const CompletionPtr started = started_run()) {
+    started->finish();
+  }
+}
+
+void RunControl::cancel(StopReason reason) noexcept {
+  std::unique_lock lock(mutex_);
+  if (const CompletionPtr scheduled = current_) {
+    lock.unlock();
+    scheduled->cancel(reason);
+  } else if (gate_.request_cancel()) {
+    options_.stop(reason);
+  }
 }
 
 }  // namespace ortbind::core

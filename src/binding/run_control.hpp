@@ -1,74 +1,49 @@
 #pragma once
 
-#include <chrono>
-#include <compare>
-#include <map>
-#include <mutex>
-#include <optional>
-
-#include "runtime/alarm.hpp"
-#include "session/captured_graphs.hpp"
-#include "session/session.hpp"
-#include "tensor/gate.hpp"
+#include "binding/scheduled_run.hpp"
 
 namespace ortbind::core {
 
-/// A binding's run options, and with them the means to stop its run.
+/// Starts, stops and waits for the runs of one binding.
+///
+/// A blocking run that has nothing to wait for is a direct run: it happens in the call, and
+/// allocates nothing. Every other run is a ScheduledRun.
 class RunControl {
  public:
-  /// How a run differs from an ordinary one.
-  struct Variant {
-    int graph = CapturedGraphs::kNoGraph;
-    bool queued = false;
-    bool shrinks = false;
+  /// Before any of these is destroyed, call finish.
+  RunControl(const Session& session, Gate& gate, RunOptions& options, Runnable& work)
+      : session_(session), gate_(gate), options_(options), work_(work) {}
 
-    auto operator<=>(const Variant&) const = default;
-  };
-
-  /// The options are those of ortbind_binding_create.
-  RunControl(const Session& session, Gate& gate, const Options& options);
-
-  [[nodiscard]] bool has_adapters() const { return !adapters_.empty(); }
-  [[nodiscard]] const OrtRunOptions* ordinary() const { return ordinary_; }
-  [[nodiscard]] const OrtRunOptions* options_for(Variant variant);
-
+  /// Only the holder of the gate may call these two.
   [[nodiscard]] std::chrono::microseconds timeout() const { return timeout_; }
   void set_timeout(std::chrono::microseconds timeout);
 
-  /// For a run that has become active: starts its time-out.
-  void begin() {
-    if (alarm_) [[unlikely]] {
-      alarm_->set(timeout_);
-    }
-  }
-  /// Ends the run at the gate, and with `leaving` the call too.
-  void end(bool leaving) noexcept {
-    if (alarm_) [[unlikely]] {
-      alarm_->clear();
-    }
-    while (!gate_.finish(leaving)) [[unlikely]] {
-      take_back_cancel();
-    }
-  }
-
-  /// From any thread.
-  void cancel(Code reason);
-  /// Throws if the active run has been asked to stop.
-  void stop_if_cancelled();
+  void run();
+  CompletionPtr start();
+  /// Waits for the started run, if there is one, and throws its failure.
+  void wait();
+  /// The same for a run whose outcome no one wants.
+  void finish() noexcept;
+  void cancel(StopReason reason = {}) noexcept;
 
  private:
-  void take_back_cancel() noexcept;
+  /// False, with nothing done, if the run cannot be a direct one.
+  [[nodiscard]] bool try_direct_run();
+  void end_direct_run(bool failed) noexcept;
+  [[nodiscard]] std::shared_ptr<ScheduledRun> schedule(ScheduledRun::Mode mode);
+  [[nodiscard]] CompletionPtr started_run();
 
   const Session& session_;
   Gate& gate_;
-  Pairs entries_;
-  std::vector<Owned<OrtLoraAdapter>> adapters_;
-  std::mutex mutex_;
-  /// Each is kept, since ORT logs a warning whenever an entry is set again.
-  std::map<Variant, Owned<OrtRunOptions>> variants_;
-  const OrtRunOptions* ordinary_ = nullptr;
-  Code reason_ = Code::kCancelled;
+  RunOptions& options_;
+  Runnable& work_;
   std::chrono::microseconds timeout_{0};
+
+  Mutex<LockRank::kRunControl> mutex_;
+  /// Null unless there is a scheduled run that has not been waited for.
+  CompletionPtr current_;
+  bool current_is_blocking_ = false;
+  /// The time-out of a direct run.
   std::optional<Alarm> alarm_;
 };
 

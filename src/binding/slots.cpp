@@ -15,21 +15,12 @@ Slots::Slots(const Session& session, Gate& gate, bool strict)
   bound_outputs_.reserve(outputs_.size());
 }
 
-std::vector<const Claim*> Slots::claims() const {
-  std::vector<const Claim*> claims;
-  for (const auto* slots : {&inputs_, &outputs_}) {
-    for (const Slot& slot : *slots) {
-      if (slot.claim.tensor() != nullptr) {
-        claims.push_back(&slot.claim);
-      }
-    }
-  }
-  return claims;
-}
-
 void Slots::replace(Slot& slot, ValuePtr value, bool writes) {
-  const bool is_tensor = value && value->kind() == ValueKind::kTensor;
-  slot.claim = is_tensor ? Claim(gate_, static_cast<const Tensor&>(*value), writes) : Claim();
+  if (value && value->kind() == ValueKind::kTensor) {
+    slot.use.set(gate_, static_cast<const Tensor&>(*value), writes);
+  } else {
+    slot.use.clear();
+  }
   slot.value = std::move(value);
   slot.memory = nullptr;
   slot.result.reset();
@@ -116,13 +107,13 @@ void Slots::clear_outputs() {
 
 void Slots::check_overlap(const Port& output) const {
   const Slot& written = at(output);
-  const Tensor& tensor = *written.claim.tensor();
+  const Tensor& tensor = *written.use.tensor();
   for (const auto* ports : {&session_.inputs(), &session_.outputs()}) {
     for (const Port& port : *ports) {
       const Slot& other = at(port);
       const bool is_new = std::max(written.stamp, other.stamp) > checked_stamp_;
-      if (is_new && &port != &output && other.claim.tensor() != nullptr &&
-          tensor.overlaps(*other.claim.tensor())) {
+      if (is_new && &port != &output && other.use.tensor() != nullptr &&
+          tensor.overlaps(*other.use.tensor())) {
         fail(Code::kInvalidArgument, output.title(), " overlaps ", port.title(),
              " in memory, and the run would write the one while it uses the other");
       }
@@ -150,7 +141,7 @@ void Slots::check(const State& state, bool all_optional) {
 void Slots::require_lasting() const {
   for (const auto* ports : {&session_.inputs(), &session_.outputs()}) {
     for (const Port& port : *ports) {
-      const Tensor* tensor = at(port).claim.tensor();
+      const Tensor* tensor = at(port).use.tensor();
       if (tensor != nullptr && tensor->flags().call_scoped) {
         tensor->require_lasting(text(port.title(), " of a started run"));
       }
@@ -172,7 +163,7 @@ void Slots::fill(Request& request, const State& state) const {
   }
   for (const Port* port : bound_outputs_) {
     const Slot& slot = outputs_[port->index];
-    request.fetches.push_back({port, slot.claim.tensor(), slot.memory, slot.stamp});
+    request.fetches.push_back({port, slot.use.tensor(), slot.memory, slot.stamp});
   }
   if (!bound_outputs_.empty()) {
     return;

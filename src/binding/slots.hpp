@@ -1,7 +1,7 @@
 #pragma once
 
 #include "state/state.hpp"
-#include "tensor/ordering.hpp"
+#include "tensor/tensor_use.hpp"
 
 namespace ortbind::core {
 
@@ -18,7 +18,7 @@ class Slots {
     /// The last run wrote `value`.
     bool written = false;
     /// After `value`, so that it goes first.
-    Claim claim;
+    TensorUse use;
 
     [[nodiscard]] bool is_bound() const { return value || memory != nullptr; }
   };
@@ -30,7 +30,6 @@ class Slots {
   }
   /// In the order in which they were first bound.
   [[nodiscard]] const std::vector<const Port*>& bound_outputs() const { return bound_outputs_; }
-  [[nodiscard]] std::vector<const Claim*> claims() const;
 
   void bind_input(const Port& port, ValuePtr value);
   void bind_output(const Port& port, TensorPtr tensor);

@@ -1,4 +1,4 @@
-// The C ABI of bindings, their state, and pools.
+// The C ABI of bindings, their state, pools, and one-shot runs.
 #include <limits>
 
 #include "binding/pool.hpp"
@@ -17,7 +17,56 @@ bool interrupt_all() {
                        [](void* binding) { static_cast<Binding*>(binding)->cancel(); });
 }
 
+/// Fills `handles` with one for each named output, or leaves none open.
+void hand_out_results(Binding& binding, std::span<const char* const> names, ortbind_value* handles,
+                      int32_t* kinds) {
+  size_t opened = 0;
+  try {
+    for (; opened < names.size(); ++opened) {
+      ValuePtr result = binding.output(names[opened]);
+      tell(kinds != nullptr ? &kinds[opened] : nullptr, result->kind());
+      handles[opened] = PinnedValue::open(std::move(result));
+    }
+  } catch (...) {
+    for (const ortbind_value handle : std::span(handles, opened)) {
+      ortbind_error_free(PinnedValue::close(handle));
+    }
+    throw;
+  }
+}
+
 }  // namespace
+
+ortbind_error* ortbind_session_run(ortbind_session session, const char* const* input_names,
+                                   const ortbind_value* inputs, int64_t input_count,
+                                   const char* const* output_names, int64_t output_count,
+                                   ortbind_memory memory, ortbind_value* outputs, int32_t* kinds) {
+  return guarded([&] {
+    const auto values = array_of(inputs, input_count, "the list of inputs");
+    check_array(static_cast<const void*>(input_names), input_count,
+                "the list of the inputs' names");
+    const auto wanted = array_of(output_names, output_count, "the list of the outputs' names");
+    if (wanted.empty()) {
+      fail(Code::kInvalidArgument, "a run needs the name of at least one output");
+    }
+    required(outputs, "the array for the results");
+    Memory& result_memory = memory_from(memory);
+
+    ExitGuard::on_exit(interrupt_all);
+    const auto binding =
+        std::make_shared<Binding>(PinnedSession(session).share(), Options(), /*one_shot=*/true);
+    // The exit handler finds the runs that it must stop by their handles.
+    const NewHandle<PinnedBinding> handle(binding);
+    for (size_t i = 0; i < values.size(); ++i) {
+      binding->bind_input(name_from(input_names[i]), PinnedValue(values[i]).share());
+    }
+    for (const char* name : wanted) {
+      binding->bind_output(name_from(name), result_memory);
+    }
+    binding->run();
+    hand_out_results(*binding, wanted, outputs, kinds);
+  });
+}
 
 ortbind_error* ortbind_binding_create(ortbind_session session, const char* const* options,
                                       int64_t option_count, ortbind_binding* binding) {
@@ -116,6 +165,16 @@ ortbind_error* ortbind_binding_start(ortbind_binding binding) {
   return guarded([&] { PinnedBinding(binding)->start(); });
 }
 
+ortbind_error* ortbind_binding_submit(ortbind_binding binding, ortbind_completion* completion) {
+  return giving(completion, [&] {
+    // The handle is made first, so that a run which has started always has one.
+    const auto reference = std::make_shared<CompletionReference>();
+    NewHandle<PinnedCompletion> handle(reference);
+    reference->completion = PinnedBinding(binding)->start();
+    return handle.hand_out();
+  });
+}
+
 ortbind_error* ortbind_binding_wait(ortbind_binding binding) {
   return guarded([&] { PinnedBinding(binding)->wait(); });
 }
@@ -127,6 +186,10 @@ ortbind_error* ortbind_binding_cancel(ortbind_binding binding) {
 ortbind_error* ortbind_binding_set_timeout(ortbind_binding binding, int64_t microseconds) {
   return guarded(
       [&] { PinnedBinding(binding)->set_timeout(std::chrono::microseconds(microseconds)); });
+}
+
+ortbind_error* ortbind_binding_set_graph_capture(ortbind_binding binding, int32_t enabled) {
+  return guarded([&] { PinnedBinding(binding)->set_graph_capture(enabled != 0); });
 }
 
 ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, const char* output,

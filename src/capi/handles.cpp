@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "runtime/error.hpp"
@@ -84,19 +85,31 @@ void recycle(HandleSlot& slot) {
   }
 }
 
-void unpin(HandleSlot& slot) {
-  const uint64_t before = slot.state.fetch_sub(1, std::memory_order_acq_rel);
-  if ((before & ~kGenerations) == 1) [[unlikely]] {
-    const ExitGuard guard;
-    if (!ExitGuard::exiting()) {
-      recycle(slot);
-    }
+void recycle_unless_exiting(HandleSlot& slot) {
+  const ExitGuard guard;
+  if (!ExitGuard::exiting()) {
+    recycle(slot);
   }
 }
 
+void unpin(HandleSlot& slot, bool may_wait = true) {
+  const uint64_t before = slot.state.fetch_sub(1, std::memory_order_acq_rel);
+  if ((before & ~kGenerations) != 1) [[likely]] {
+    return;
+  }
+  if (!may_wait) {
+    try {
+      std::thread([&slot] { recycle_unless_exiting(slot); }).detach();
+      return;
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): better to wait than to leak
+    }
+  }
+  recycle_unless_exiting(slot);
+}
+
 const char* name_of(HandleKind kind) {
-  constexpr std::array kNames = {"memory",  "value",   "buffer", "transfer",
-                                 "session", "binding", "pool"};
+  constexpr std::array kNames = {"memory",  "value", "buffer",     "transfer",        "session",
+                                 "binding", "pool",  "completion", "completion queue"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -153,13 +166,14 @@ void close_handle(int64_t handle, HandleKind kind, void (*on_close)(void* object
   }
 }
 
-Pin::Pin(int64_t handle, HandleKind kind) : slot_(try_pin(handle, kind)) {
+Pin::Pin(int64_t handle, HandleKind kind, bool may_wait)
+    : slot_(try_pin(handle, kind)), may_wait_(may_wait) {
   if (slot_ == nullptr) [[unlikely]] {
     fail(Code::kClosed, "the ", name_of(kind), " is closed");
   }
 }
 
-Pin::~Pin() { unpin(*slot_); }
+Pin::~Pin() { unpin(*slot_, may_wait_); }
 
 bool visit_handles(HandleKind kind, const std::function<void(void* object)>& visit) {
   bool in_use = false;

@@ -11,7 +11,17 @@
 
 namespace ortbind::core {
 
-enum class HandleKind : uint8_t { kMemory, kValue, kBuffer, kTransfer, kSession, kBinding, kPool };
+enum class HandleKind : uint8_t {
+  kMemory,
+  kValue,
+  kBuffer,
+  kTransfer,
+  kSession,
+  kBinding,
+  kPool,
+  kCompletion,
+  kQueue
+};
 
 struct alignas(kCacheLine) HandleSlot {
   static constexpr uint64_t kOpen = uint64_t{1} << 31U;
@@ -32,7 +42,9 @@ void close_handle(int64_t handle, HandleKind kind, void (*on_close)(void* object
 /// Keeps the object of a handle alive for a call, even if another thread closes the handle.
 class Pin {
  public:
-  Pin(int64_t handle, HandleKind kind);
+  /// Freeing an object can wait for a device. If the handle is closed during a call that must not
+  /// wait, the object is therefore freed on a thread of the core's.
+  Pin(int64_t handle, HandleKind kind, bool may_wait = true);
   ~Pin();
   Pin(const Pin&) = delete;
   Pin& operator=(const Pin&) = delete;
@@ -41,6 +53,7 @@ class Pin {
 
  private:
   HandleSlot* slot_;
+  bool may_wait_;
 };
 
 /// Visits the objects of this kind that are open or in use, and returns whether any is in use.

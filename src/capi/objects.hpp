@@ -1,6 +1,8 @@
 // Which class is behind each kind of handle.
 #pragma once
 
+#include <utility>
+
 #include "capi/barrier.hpp"
 #include "capi/handles.hpp"
 #include "tensor/tensor.hpp"
@@ -8,6 +10,8 @@
 namespace ortbind::core {
 
 class Binding;
+class Completion;
+class CompletionQueue;
 class Pool;
 class Session;
 class Transfer;
@@ -15,7 +19,7 @@ class Transfer;
 template <typename Object, HandleKind Kind>
 class Pinned {
  public:
-  explicit Pinned(int64_t handle) : pin_(handle, Kind) {}
+  explicit Pinned(int64_t handle, bool may_wait = true) : pin_(handle, Kind, may_wait) {}
 
   static int64_t open(std::shared_ptr<Object> object) {
     return open_handle(Kind, std::move(object));
@@ -52,6 +56,12 @@ struct MemoryReference {
   Memory& memory;
 };
 
+/// A run's completion may outlive its handle for a moment, so it is the handle that counts as live.
+struct CompletionReference {
+  Live live;
+  std::shared_ptr<Completion> completion;
+};
+
 using PinnedMemory = Pinned<MemoryReference, HandleKind::kMemory>;
 using PinnedValue = Pinned<Value, HandleKind::kValue>;
 /// A buffer is a tensor of bytes that is only ever viewed.
@@ -60,11 +70,13 @@ using PinnedTransfer = Pinned<Transfer, HandleKind::kTransfer>;
 using PinnedSession = Pinned<Session, HandleKind::kSession>;
 using PinnedBinding = Pinned<Binding, HandleKind::kBinding>;
 using PinnedPool = Pinned<Pool, HandleKind::kPool>;
+using PinnedCompletion = Pinned<CompletionReference, HandleKind::kCompletion>;
+using PinnedQueue = Pinned<CompletionQueue, HandleKind::kQueue>;
 
 /// A value that has to be a tensor.
 class PinnedTensor {
  public:
-  explicit PinnedTensor(int64_t handle) : value_(handle) {
+  explicit PinnedTensor(int64_t handle, bool may_wait = true) : value_(handle, may_wait) {
     if (value_->kind() != ValueKind::kTensor) {
       fail(Code::kTypeMismatch, "a tensor is needed, got ", value_->description());
     }
@@ -77,6 +89,26 @@ class PinnedTensor {
 
  private:
   PinnedValue value_;
+};
+
+/// A new handle, which is closed again unless the call gets as far as handing it out.
+template <typename Pinned>
+class NewHandle {
+ public:
+  template <typename Object>
+  explicit NewHandle(std::shared_ptr<Object> object) : handle_(Pinned::open(std::move(object))) {}
+  ~NewHandle() {
+    if (handle_ != 0) {
+      ortbind_error_free(Pinned::close(handle_));
+    }
+  }
+  NewHandle(const NewHandle&) = delete;
+  NewHandle& operator=(const NewHandle&) = delete;
+
+  [[nodiscard]] int64_t hand_out() { return std::exchange(handle_, 0); }
+
+ private:
+  int64_t handle_;
 };
 
 inline Memory& memory_from(ortbind_memory handle) {

@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "capi/objects.hpp"
+#include "tensor/access.hpp"
 #include "tensor/copying.hpp"
 #include "tensor/dlpack.hpp"
 #include "tensor/foreign.hpp"
 #include "tensor/host_array.hpp"
-#include "tensor/ordering.hpp"
 #include "tensor/strings.hpp"
 #include "tensor/transfer.hpp"
 
@@ -132,6 +132,25 @@ ortbind_error* ortbind_tensor_read(ortbind_value tensor, int64_t first, int32_t 
   return guarded([&] {
     const PinnedTensor source(tensor);
     const Access access(source.get(), nullptr);
+    read_array(*source, first, host_array(conversion, host_type, data, count));
+  });
+}
+
+ortbind_error* ortbind_tensor_try_write(ortbind_value tensor, int32_t conversion, int32_t host_type,
+                                        const void* data, int64_t count) {
+  return guarded([&] {
+    const PinnedTensor target(tensor, /*may_wait=*/false);
+    target->require_writable("written");
+    const Access access(nullptr, target.get(), Access::WithoutWaiting());
+    write_array(*target, host_array(conversion, host_type, data, count));
+  });
+}
+
+ortbind_error* ortbind_tensor_try_read(ortbind_value tensor, int64_t first, int32_t conversion,
+                                       int32_t host_type, void* data, int64_t count) {
+  return guarded([&] {
+    const PinnedTensor source(tensor, /*may_wait=*/false);
+    const Access access(source.get(), nullptr, Access::WithoutWaiting());
     read_array(*source, first, host_array(conversion, host_type, data, count));
   });
 }

@@ -1,9 +1,12 @@
 #include "device/fence.hpp"
 
+#include "runtime/lock_order.hpp"
+
 namespace ortbind::core {
 namespace {
 
 constexpr unsigned kNoTiming = 2;
+constexpr CudaRuntime::Status kNotReady = 600;
 
 }  // namespace
 
@@ -25,20 +28,33 @@ Fence::Fence(Memory& gpu, CudaRuntime::Stream stream) : gpu_(gpu) {
 
 Fence::~Fence() { cuda().destroy_event(event_); }
 
-bool Fence::is_passed() {
-  if (!passed_) {
-    const DeviceScope scope(gpu_);
-    if (cuda().query_event(event_) == 0) {
-      passed_ = true;
-    } else {
-      // Some runtimes keep "not ready" as an error for the next kernel launch to find.
-      cuda().take_last_error();
-    }
+CudaRuntime::Status Fence::query() {
+  if (passed_) {
+    return 0;
   }
-  return passed_;
+  const DeviceScope scope(gpu_);
+  const CudaRuntime::Status status = cuda().query_event(event_);
+  if (status == 0) {
+    passed_ = true;
+  } else {
+    // Some runtimes keep "not ready" as an error for the next kernel launch to find.
+    cuda().take_last_error();
+  }
+  return status;
+}
+
+bool Fence::is_passed() { return query() == 0; }
+
+bool Fence::is_pending() noexcept {
+  try {
+    return query() == kNotReady;
+  } catch (...) {
+    return false;
+  }
 }
 
 void Fence::wait() {
+  lock_order::about_to_wait();
   if (!passed_) {
     const DeviceScope scope(gpu_);
     cuda().check(cuda().synchronize_event(event_), "waiting for queued work");

@@ -16,12 +16,18 @@ class Fence {
   Fence& operator=(const Fence&) = delete;
 
   [[nodiscard]] bool is_passed();
+  /// What is known without asking the device.
+  [[nodiscard]] bool was_seen_passed() const { return passed_; }
+  /// Whether wait would block. It would not if the fence is passed, or if the device has failed.
+  [[nodiscard]] bool is_pending() noexcept;
   /// Blocks this thread, and no other stream.
   void wait();
   /// Holds back what is queued on `stream` from now on.
   void hold(CudaRuntime::Stream stream);
 
  private:
+  CudaRuntime::Status query();
+
   Memory& gpu_;
   CudaRuntime::Event event_ = nullptr;
   std::atomic<bool> passed_{false};

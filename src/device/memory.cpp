@@ -1,5 +1,6 @@
 #include "device/memory.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -42,6 +43,18 @@ class HostMemory final : public Memory {
   }
 };
 
+size_t run_threads_for(MemoryKind kind) {
+  // Even with fewer cores, a short run should not have to wait behind a few long ones.
+  constexpr unsigned kFewestOnHost = 4;
+  // These mostly wait for the GPU, on streams that can overlap.
+  constexpr unsigned kForEachGpu = 8;
+  if (kind == MemoryKind::kOpaque) {
+    return 1;
+  }
+  return kind == MemoryKind::kCuda ? kForEachGpu
+                                   : std::max(std::thread::hardware_concurrency(), kFewestOnHost);
+}
+
 OrtMemoryInfoDeviceType device_type_of(const OrtMemoryInfo* info) {
   OrtMemoryInfoDeviceType type = OrtMemoryInfoDeviceType_CPU;
   ort().MemoryInfoGetDeviceType(info, &type);
@@ -80,7 +93,11 @@ void Selection::for_each_span(const std::function<void(int64_t, int64_t, int64_t
 }
 
 Memory::Memory(std::string name, MemoryKind kind, const OrtMemoryInfo* info)
-    : name_(std::move(name)), kind_(kind), info_(info), next_(newest_memory.load()) {
+    : name_(std::move(name)),
+      kind_(kind),
+      info_(info),
+      next_(newest_memory.load()),
+      run_queue_(run_threads_for(kind)) {
   while (!newest_memory.compare_exchange_weak(next_, this)) {
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/counters.hpp"
+#include "runtime/run_queue.hpp"
 #include "runtime/runtime.hpp"
 
 namespace ortbind::core {
@@ -91,6 +92,9 @@ class Memory {
   /// Whether ORT's `other` is this memory. Names do not tell.
   [[nodiscard]] bool matches(const OrtMemoryInfo* other) const;
 
+  /// Where the runs of the sessions on this memory's device wait for a thread.
+  [[nodiscard]] RunQueue& run_queue() { return run_queue_; }
+
   /// Counts the bytes as live. Null for no bytes.
   void* allocate(int64_t bytes, Fill fill);
   void count_live(int64_t bytes) {
@@ -145,6 +149,7 @@ class Memory {
   MemoryKind kind_;
   const OrtMemoryInfo* info_;
   Memory* next_ = nullptr;
+  RunQueue run_queue_;
   std::atomic<int64_t> limit_{0};
   std::atomic<int64_t> live_bytes_{0};
 };

@@ -1,21 +1,24 @@
 #include "runtime/alarm.hpp"
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 #include <utility>
+
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
 
 using Time = std::chrono::steady_clock::time_point;
 
 struct Alarm::Clock {
-  std::mutex mutex;
-  std::condition_variable earlier;
+  Mutex<LockRank::kAlarms> mutex;
+  Condition earlier;
+  Condition rung;
   Schedule schedule;
   /// Runs mostly end long before their time-out, so the thread is woken only for an earlier one.
   Time wakes_at = Time::max();
+  const Alarm* ringing = nullptr;
+  std::thread::id thread;
 
   /// Never destroyed: its thread runs until the process ends.
   static Clock& get() {
@@ -27,22 +30,29 @@ struct Alarm::Clock {
     return *instance;
   }
 
+  [[nodiscard]] Time next_deadline() const {
+    return schedule.empty() ? Time::max() : schedule.begin()->first;
+  }
+
   [[noreturn]] void tick() {
     std::unique_lock lock(mutex);
+    thread = std::this_thread::get_id();
     while (true) {
-      if (schedule.empty()) {
-        wakes_at = Time::max();
-        earlier.wait(lock);
+      wakes_at = next_deadline();
+      if (wakes_at > std::chrono::steady_clock::now()) {
+        earlier.wait(mutex, [this] { return next_deadline() < wakes_at; }, wakes_at);
         continue;
       }
-      wakes_at = schedule.begin()->first;
-      if (wakes_at <= std::chrono::steady_clock::now()) {
-        Alarm& alarm = *schedule.begin()->second;
-        alarm.node_ = schedule.extract(schedule.begin());
-        alarm.ring_();
-      } else {
-        earlier.wait_until(lock, Time(wakes_at));
-      }
+      Alarm& alarm = *schedule.begin()->second;
+      alarm.node_ = schedule.extract(schedule.begin());
+      ringing = &alarm;
+      // A copy, since ringing may destroy the alarm.
+      const std::function<void()> ring = alarm.ring_;
+      lock.unlock();
+      ring();
+      lock.lock();
+      ringing = nullptr;
+      rung.notify_all();
     }
   }
 };
@@ -74,6 +84,8 @@ void Alarm::clear() {
   const std::scoped_lock lock(clock.mutex);
   if (node_.empty()) {
     node_ = clock.schedule.extract(entry_);
+  } else if (clock.ringing == this && clock.thread != std::this_thread::get_id()) {
+    clock.rung.wait(clock.mutex, [&] { return clock.ringing != this; });
   }
 }
 

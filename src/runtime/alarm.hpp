@@ -9,17 +9,19 @@ namespace ortbind::core {
 /// The time `delay` from now. Delays too long for the clock become a century.
 std::chrono::steady_clock::time_point deadline_after(std::chrono::microseconds delay);
 
-/// Calls `ring` on a thread of the core's. Setting and clearing it allocate nothing.
+/// Calls `ring` on the one timer thread of the core, with no lock held. Setting and clearing it
+/// allocate nothing.
 class Alarm {
  public:
+  /// `ring` must not throw or wait. It may clear or destroy any alarm, its own too.
   explicit Alarm(std::function<void()> ring);
   ~Alarm() { clear(); }
   Alarm(const Alarm&) = delete;
   Alarm& operator=(const Alarm&) = delete;
 
-  /// It must be clear.
+  /// The alarm must be clear.
   void set(std::chrono::microseconds delay);
-  /// Once this returns, `ring` is not running and will not.
+  /// Once this returns, `ring` is not running on another thread and will not be called.
   void clear();
 
  private:

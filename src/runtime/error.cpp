@@ -2,17 +2,17 @@
 
 namespace ortbind::core {
 
-Failure current_failure() {
+Failure current_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    return {error.code(), error.what()};
+    return make_failure(error.code(), error.what());
   } catch (const std::bad_alloc&) {
-    return {Code::kOutOfMemory, "out of memory"};
+    return make_failure(Code::kOutOfMemory, "out of memory");
   } catch (const std::exception& error) {
-    return {Code::kFailed, error.what()};
+    return make_failure(Code::kFailed, error.what());
   } catch (...) {
-    return {Code::kFailed, "an unknown exception"};
+    return make_failure(Code::kFailed, "an unknown exception");
   }
 }
 

@@ -47,7 +47,7 @@ struct Failure {
 };
 
 /// The exception that is being handled.
-Failure current_failure();
+Failure current_failure() noexcept;
 
 /// Not inlined: a copy in every message would make up a sixth of the library.
 [[gnu::noinline]] void append(std::string& text, std::string_view part);
@@ -74,6 +74,16 @@ std::string text(const Parts&... parts) {
 template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, const Parts&... parts) {
   throw_error(code, text(parts...));
+}
+
+/// For code that must not throw. If there is no memory for the message, it is left out.
+template <typename... Parts>
+Failure make_failure(Code code, const Parts&... parts) noexcept {
+  try {
+    return {code, text(parts...)};
+  } catch (...) {
+    return {.code = code};
+  }
 }
 
 /// "a, b, c"

@@ -29,7 +29,12 @@ void ExitGuard::arm() {
   }
 }
 
-void ExitGuard::on_exit(bool (*interrupt)()) { interrupter = interrupt; }
+void ExitGuard::on_exit(bool (*interrupt)()) {
+  // Threads would fight over the cache line if each call wrote it.
+  if (interrupter.load(std::memory_order_relaxed) != interrupt) {
+    interrupter = interrupt;
+  }
+}
 
 void ExitGuard::drain() {
   if (exiting_.exchange(true)) {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 
+#include "runtime/run_queue.hpp"
 #include "runtime/workers.hpp"
 #include "session/request.hpp"
 
@@ -33,8 +33,8 @@ class CapturedGraphs {
   CapturedGraphs& operator=(const CapturedGraphs&) = delete;
 
   /// ORT would record any other run of the session into a capture, and all graphs share scratch
-  /// memory. So the two calls below are made under this lock.
-  [[nodiscard]] std::unique_lock<std::mutex> take_turn() { return std::unique_lock(mutex_); }
+  /// memory. So the session has a serial queue of its own, which orders the two calls below.
+  [[nodiscard]] RunQueue& run_queue() { return run_queue_; }
 
   /// Captures or replays. False, with nothing done, if this run has to go without a graph.
   bool run(Request& request, bool strict, const OptionsFor& options, const CopyContext& context);
@@ -64,7 +64,7 @@ class CapturedGraphs {
   size_t most_graphs_;
   int next_id_ = 0;
   std::map<std::string, Graph> graphs_;
-  std::mutex mutex_;
+  RunQueue run_queue_{1};
   /// One for each graph, and at most one more that a failed capture has left.
   std::deque<Workers> threads_;
   Workers plain_thread_{1};

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "runtime/exit_guard.hpp"
+#include "runtime/run_queue.hpp"
 #include "session/graph_scan.hpp"
 #include "session/port.hpp"
 #include "session/session_options.hpp"
@@ -38,6 +39,8 @@ class Session {
   [[nodiscard]] void* stream() const { return settings_.stream; }
   /// Null without graph capture.
   [[nodiscard]] CapturedGraphs* graphs() const { return graphs_.get(); }
+  /// Where its runs wait for a thread.
+  [[nodiscard]] RunQueue& run_queue() const { return *run_queue_; }
   /// Whether ORT may have graph capture on, by ortbind's doing or by someone else's.
   [[nodiscard]] bool may_capture() const {
     return graphs_ || (wrapped_ && device().provider->on_cuda);
@@ -102,6 +105,7 @@ class Session {
   Names output_names_;
   GraphFacts facts_;
   std::unique_ptr<CapturedGraphs> graphs_;
+  RunQueue* run_queue_ = &memory().run_queue();
 };
 
 }  // namespace ortbind::core

@@ -123,6 +123,7 @@ SessionPtr Session::load(const Options& options, const std::string& source, cons
   session->read_model();
   if (session->settings_.most_graphs > 0) {
     session->graphs_ = std::make_unique<CapturedGraphs>(*session, session->settings_.most_graphs);
+    session->run_queue_ = &session->graphs_->run_queue();
   }
   return session;
 }

@@ -5,8 +5,8 @@
 
 #include "device/copy.hpp"
 #include "runtime/builtin_graph.hpp"
+#include "tensor/access.hpp"
 #include "tensor/copying.hpp"
-#include "tensor/ordering.hpp"
 
 namespace ortbind::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "device/device.hpp"
 #include "runtime/builtin_graph.hpp"
-#include "tensor/ordering.hpp"
+#include "tensor/access.hpp"
 #include "tensor/strings.hpp"
 
 namespace ortbind::core {
@@ -71,7 +71,7 @@ void* host_data(const Tensor& tensor) {
     fail(Code::kInvalidArgument, "the tensor ", tensor.description(), " is in ",
          tensor.memory().name(), ", which the host cannot read; copy it to the host instead");
   }
-  await_queued(tensor);
+  order_after_queued(tensor, true);
   return tensor.address().data;
 }
 
@@ -83,7 +83,7 @@ void* device_data(const Tensor& tensor) {
   if (tensor.memory().kind() == MemoryKind::kOpaque) {
     fail(Code::kUnsupported, "the buffers of ", tensor.memory().name(), " have no address");
   }
-  await_queued(tensor);
+  order_after_queued(tensor, true);
   return tensor.address().data;
 }
 

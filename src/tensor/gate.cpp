@@ -1,6 +1,7 @@
 #include "tensor/gate.hpp"
 
 #include "runtime/error.hpp"
+#include "tensor/tensor.hpp"
 
 namespace ortbind::core {
 
@@ -15,69 +16,26 @@ void Gate::enter_with(uint64_t bits) {
   } while (!word_.compare_exchange_weak(word, word | bits));
 }
 
-void Gate::enter() { enter_with(kCall); }
-
-void Gate::leave() { word_ &= ~(kCall | kRun | kFailed); }
-
-bool Gate::begin_slowly() {
-  enter_with(kCall | kRun);
-  return false;
-}
-
-void Gate::settle() {
-  if ((word_.load() & kHoldMask) != 0) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return (word_.fetch_or(kAwaited) & kHoldMask) == 0; });
+bool Gate::end_direct_run(bool failed) noexcept {
+  const uint64_t word = word_.fetch_and(~kDirect);
+  if ((word & kWatched) != 0) {
+    Wakeups wakeups;
+    for (TensorUse& use : uses_) {
+      use.tensor()->storage().users().end_direct_run(use, failed, wakeups);
+    }
   }
-  word_ &= ~(kAttention);
+  return (word & kCancel) != 0;
 }
 
-bool Gate::activate(bool needs_attention) {
+uint64_t Gate::flag_direct_run(uint64_t flag) {
   uint64_t word = word_.load();
-  do {
-    if ((word & kAttention) != 0) {
-      return false;
-    }
-  } while (!word_.compare_exchange_weak(word, word | kActive | (needs_attention ? kAttention : 0)));
-  return true;
+  while ((word & kDirect) != 0 && !word_.compare_exchange_weak(word, word | flag)) {
+  }
+  return word;
 }
 
-bool Gate::request_cancel() {
-  uint64_t word = word_.load();
-  do {
-    if ((word & kActive) == 0 || (word & kCancel) != 0) {
-      return false;
-    }
-  } while (!word_.compare_exchange_weak(word, word | kCancel));
-  return true;
-}
+bool Gate::request_cancel() { return (flag_direct_run(kCancel) & (kDirect | kCancel)) == kDirect; }
 
-bool Gate::hold() {
-  uint64_t word = word_.load(std::memory_order_relaxed);
-  do {
-    if ((word & kRun) != 0) {
-      return false;
-    }
-  } while (!word_.compare_exchange_weak(word, word + kHold));
-  return true;
-}
-
-uint64_t Gate::active_run() const {
-  const uint64_t word = word_.load();
-  return (word & kActive) != 0 ? word & (kSerialMask | kActive) : 0;
-}
-
-bool Gate::await_run(uint64_t run, std::chrono::milliseconds patience) {
-  std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, patience, [this, run] {
-    return (word_.fetch_or(kAwaited) & (kSerialMask | kActive)) != run;
-  });
-}
-
-void Gate::wake() {
-  const std::scoped_lock lock(mutex_);
-  word_ &= ~kAwaited;
-  changed_.notify_all();
-}
+bool Gate::watch_direct_run() { return (flag_direct_run(kWatched) & kDirect) != 0; }
 
 }  // namespace ortbind::core

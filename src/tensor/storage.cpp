@@ -81,18 +81,19 @@ Storage::Storage(Address address, int64_t bytes, Lender lender)
 
 Storage::~Storage() {
   Memory& memory = *address_.memory;
+  std::vector<QueuedUse> queued = users_.take_queued();
   if (allocated_ || lender_.value) {
     memory.count_live(-bytes_);
   }
   if (allocated_) {
-    if (address_.data != nullptr && are_done(users_.queued)) {
+    if (address_.data != nullptr && are_done(queued)) {
       memory.release(address_.data);
     } else if (address_.data != nullptr) {
-      Leftovers::get().add(address_, std::move(users_.queued));
+      Leftovers::get().add(address_, std::move(queued));
     }
     return;
   }
-  wait_for(users_.queued);
+  wait_for(queued);
   if (memory.kind() == MemoryKind::kOpaque) {
     memory.when_idle([value = lender_.value.release(), owner = std::move(lender_.owner)] {
       ort().ReleaseValue(value);

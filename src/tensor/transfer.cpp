@@ -1,8 +1,8 @@
 #include "tensor/transfer.hpp"
 
 #include "device/fence.hpp"
+#include "tensor/access.hpp"
 #include "tensor/copying.hpp"
-#include "tensor/ordering.hpp"
 
 namespace ortbind::core {
 namespace {

@@ -130,10 +130,19 @@ MUTANTS = (
     Mutant(
         guarantee=9,
         without="ordering a run after the one that writes its input",
-        file="tensor/ordering.cpp",
-        old="rival.run = rival.gate->active_run();",
-        new="rival.run = 0;",
+        file="tensor/storage_users.cpp",
+        old="writing_runs_ > 0 || (next.writes",
+        new="(next.writes",
         test="SlowRun.AnotherRunThatReadsItsOutputIsOrderedAfterIt",
+        program="concurrency_tests",
+    ),
+    Mutant(
+        guarantee=9,
+        without="failing the runs that wait for a failed writer",
+        file="tensor/storage_users.cpp",
+        old="fail_readers(is_waiting ? Line::after(ticket) : waiting_.begin(), wakeups);",
+        new="",
+        test="WaitingRuns.AConsumerFailsWithItsProducerHoweverOftenThatIsRetried",
         program="concurrency_tests",
     ),
     Mutant(

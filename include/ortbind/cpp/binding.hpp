@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "ortbind/cpp/completion.hpp"
 #include "ortbind/cpp/error.hpp"
 #include "ortbind/cpp/handle.hpp"
 #include "ortbind/cpp/memory.hpp"
@@ -91,6 +92,11 @@ class Binding : public Handle<ortbind_binding_close> {
   /// Starts a run and returns without waiting.
   void start() { check(ortbind_binding_start(handle())); }
 
+  /// Like start, and returns a handle to that one run, for a CompletionQueue or another thread.
+  [[nodiscard]] Completion submit() {
+    return detail::make<Completion>(ortbind_binding_submit, handle());
+  }
+
   /// Waits for a started run and throws its error, if any. With none started it does nothing.
   void wait() { check(ortbind_binding_wait(handle())); }
 
@@ -100,6 +106,11 @@ class Binding : public Handle<ortbind_binding_close> {
   /// Later runs stop with Code::kTimedOut after this long; zero turns that off.
   void set_timeout(std::chrono::microseconds timeout) {
     check(ortbind_binding_set_timeout(handle(), timeout.count()));
+  }
+
+  /// With false, later runs on a session with `graph_capture` neither capture nor replay a graph.
+  void set_graph_capture(bool enabled) {
+    check(ortbind_binding_set_graph_capture(handle(), enabled ? 1 : 0));
   }
 
   /// `output` becomes `input` at the next run, starting as zeros. For the options, see

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <span>
@@ -130,6 +132,45 @@ class Session : public Handle<ortbind_session_close> {
       pairs.push_back({.output = from, .input = to});
     }
     return pairs;
+  }
+
+  /// An input of `run`. It only refers to its name and value, so it must not outlive the call.
+  struct Input {
+    Text name;
+    std::reference_wrapper<const Value> value;
+
+    Input(const char* input_name, const Value& input) : name(input_name), value(input) {}
+    Input(const std::string& input_name, const Value& input) : name(input_name), value(input) {}
+  };
+
+  /// Runs the model once, and returns the named outputs in `memory`, in that order:
+  /// `session.run({{"x", x}}, {"y"})[0].as<Tensor>()`. A Binding does better for repeated runs on a
+  /// device, and is needed for state and time-outs.
+  [[nodiscard]] std::vector<Value> run(std::initializer_list<Input> inputs,
+                                       std::initializer_list<Text> outputs,
+                                       const Memory& memory = Memory::cpu()) const {
+    std::vector<const char*> names;
+    std::vector<ortbind_value> handles;
+    names.reserve(inputs.size() + outputs.size());
+    handles.reserve(inputs.size() + outputs.size());
+    for (const Input& input : inputs) {
+      names.push_back(input.name.c_str());
+      handles.push_back(input.value.get().handle());
+    }
+    for (const Text& name : outputs) {
+      names.push_back(name.c_str());
+      handles.push_back(0);
+    }
+    std::vector<Value> results;
+    results.reserve(outputs.size());
+    const std::span received = std::span(handles).last(outputs.size());
+    check(ortbind_session_run(handle(), names.data(), handles.data(), std::ssize(inputs),
+                              std::span(names).last(outputs.size()).data(), std::ssize(outputs),
+                              memory.handle(), received.data(), nullptr));
+    for (const ortbind_value value : received) {
+      results.emplace_back(kAdopt, value);
+    }
+    return results;
   }
 
   /// What the allocator of the session's device reports.

@@ -283,6 +283,25 @@ sub ortbind_tensor_read(
     --> Pointer
 ) is native(&library) is export { * }
 
+sub ortbind_tensor_try_write(
+    int64 $tensor,
+    int32 $conversion,
+    int32 $host-type,
+    Pointer $data,
+    int64 $count
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_tensor_try_read(
+    int64 $tensor,
+    int64 $first,
+    int32 $conversion,
+    int32 $host-type,
+    Pointer $data,
+    int64 $count
+    --> Pointer
+) is native(&library) is export { * }
+
 sub ortbind_tensor_write_strings(
     int64 $tensor,
     Pointer $data,
@@ -410,6 +429,19 @@ sub ortbind_session_shrink(int64 $session --> Pointer)
 sub ortbind_session_end_profiling(int64 $session, Pointer $path is rw --> Pointer)
     is native(&library) is export { * }
 
+sub ortbind_session_run(
+    int64 $session,
+    Pointer $input-names is rw,
+    Pointer $inputs,
+    int64 $input-count,
+    Pointer $output-names is rw,
+    int64 $output-count,
+    int64 $memory,
+    int64 $outputs is rw,
+    int32 $kinds is rw
+    --> Pointer
+) is native(&library) is export { * }
+
 sub ortbind_binding_create(
     int64 $session,
     Pointer $options,
@@ -465,6 +497,9 @@ sub ortbind_binding_run(int64 $binding --> Pointer)
 sub ortbind_binding_start(int64 $binding --> Pointer)
     is native(&library) is export { * }
 
+sub ortbind_binding_submit(int64 $binding, int64 $completion is rw --> Pointer)
+    is native(&library) is export { * }
+
 sub ortbind_binding_wait(int64 $binding --> Pointer)
     is native(&library) is export { * }
 
@@ -473,6 +508,36 @@ sub ortbind_binding_cancel(int64 $binding --> Pointer)
 
 sub ortbind_binding_set_timeout(int64 $binding, int64 $microseconds --> Pointer)
     is native(&library) is export { * }
+
+sub ortbind_binding_set_graph_capture(int64 $binding, int32 $enabled --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_completion_close(int64 $completion --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_completion_wait(int64 $completion --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_completion_cancel(int64 $completion --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_completion_notify(int64 $completion, int64 $queue, int64 $tag --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_queue_create(int64 $queue is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_queue_close(int64 $queue --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_queue_poll(
+    int64 $queue,
+    int64 $microseconds,
+    int64 $tags is rw,
+    int64 $capacity,
+    int64 $count is rw
+    --> Pointer
+) is native(&library) is export { * }
 
 sub ortbind_binding_bind_state(
     int64 $binding,

@@ -204,6 +204,17 @@ public final class RawBinding {
     }
   }
 
+  public static long submit(long binding, MemorySegment completion) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_binding_submit", "(JP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(binding, completion);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
   public static long await(long binding) {
     final class Link {
       static final MethodHandle HANDLE = Downcalls.link("ortbind_binding_wait", "(J)J");
@@ -232,6 +243,18 @@ public final class RawBinding {
     }
     try {
       return (long) Link.HANDLE.invokeExact(binding, microseconds);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static long setGraphCapture(long binding, int enabled) {
+    final class Link {
+      static final MethodHandle HANDLE =
+          Downcalls.link("ortbind_binding_set_graph_capture", "(JI)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(binding, enabled);
     } catch (Throwable thrown) {
       throw Downcalls.unchecked(thrown);
     }

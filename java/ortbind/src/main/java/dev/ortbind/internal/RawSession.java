@@ -164,4 +164,26 @@ public final class RawSession {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  public static long run(
+      long session,
+      MemorySegment inputNames,
+      MemorySegment inputs,
+      long inputCount,
+      MemorySegment outputNames,
+      long outputCount,
+      long memory,
+      MemorySegment outputs,
+      MemorySegment kinds) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_run", "(JPPJPJJPP)J");
+    }
+    try {
+      return (long)
+          Link.HANDLE.invokeExact(
+              session, inputNames, inputs, inputCount, outputNames, outputCount, memory, outputs, kinds);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
 }

@@ -213,6 +213,30 @@ public final class RawTensor {
     }
   }
 
+  public static long tryWrite(
+      long tensor, int conversion, int hostType, MemorySegment data, long count) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_try_write", "(JIIPJ)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(tensor, conversion, hostType, data, count);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  public static long tryRead(
+      long tensor, long first, int conversion, int hostType, MemorySegment data, long count) {
+    final class Link {
+      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_try_read", "(JJIIPJ)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(tensor, first, conversion, hostType, data, count);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
   public static long writeStrings(
       long tensor, MemorySegment data, MemorySegment lengths, long count) {
     final class Link {

@@ -1,0 +1,75 @@
+#include "binding/executor.hpp"
+
+#include "binding/plain_run.hpp"
+#include "runtime/ort_messages.hpp"
+
+namespace ortbind::core {
+
+Executor::Executor(const SessionPtr& session, RunOptions& options, Settings settings)
+    : session_(session),
+      options_(options),
+      strict_(settings.strict),
+      // ORT ignores LoRA adapters in a run with an I/O binding.
+      plain_(options.has_adapters() ||
+             (settings.one_shot && session->memory().kind() == MemoryKind::kHost)),
+      ort_binding_(session) {}
+
+OrtIoBinding* Executor::native_binding() {
+  const DeviceScope scope(session_->memory());
+  return ort_binding_.native();
+}
+
+bool Executor::run_without_graph(Request& request, const OrtRunOptions* options,
+                                 const CopyContext& context) {
+  if (plain_) {
+    run_plain(session_, request, options, context);
+    return false;
+  }
+  return ort_binding_.run(request, options, context);
+}
+
+bool Executor::run(Request& request, const CopyContext& context) {
+  const DeviceScope scope(session_->memory());
+  if (options_.is_stopped()) [[unlikely]] {
+    const Failure failure = options_.stop_reason().describe();
+    throw_error(failure.code, failure.message);
+  }
+  CapturedGraphs* const graphs = session_->graphs();
+  if (graphs == nullptr) [[likely]] {
+    const bool shrinks = session_->take_shrink();
+    return run_without_graph(request, options_.get({.queued = context.queued, .shrinks = shrinks}),
+                             context);
+  }
+  const auto options = [this](int graph) { return options_.get({.graph = graph}); };
+  if (!graphs->run(request, strict_, options, context)) {
+    graphs->run_without_graph(
+        [&] { run_without_graph(request, options_.get({.queued = context.queued}), context); });
+    context.tally->add(Counter::kRunsWithoutGraph);
+  }
+  return false;
+}
+
+void Executor::repeat(const Request& request) {
+  const DeviceScope scope(session_->memory());
+  if (OrtStatus* status = ort().RunWithBinding(session_->native(), options_.ordinary(),
+                                               ort_binding_.native())) [[unlikely]] {
+    fail_run(status, request);
+  }
+}
+
+Failure Executor::recover() noexcept {
+  Failure failure = current_failure();
+  session_->await_failed_run();
+  ort_binding_.clear();
+  if (failure.code == Code::kFailed && options_.is_stopped()) {
+    return options_.stop_reason().describe();
+  }
+  if (failure.code == Code::kOutOfMemory) {
+    const bool at_limit = reports_arena_limit(failure.message);
+    return make_failure(failure.code, "out of memory on ", session_->device().name,
+                        at_limit ? ", at the session's memory_limit; " : "; ", failure.message);
+  }
+  return failure;
+}
+
+}  // namespace ortbind::core
