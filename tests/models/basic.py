@@ -93,6 +93,25 @@ def gated_total() -> onnx.ModelProto:
     return graph(nodes, inputs, outputs, [WEIGHTS, UNIT], {CUSTOM_DOMAIN: 1})
 
 
+def _turn_and_add(last_node: onnx.NodeProto, **domains: int) -> onnx.ModelProto:
+    nodes = [node("Gemm", "a turn b", "sum"), last_node, node("Reshape", "after shape", "y")]
+    inputs = [*rows("a b", 2), tensor("shape", INT64, [2])]
+    turn = constant("turn", [[0, 1], [-1, 0]], np.float32)
+    return graph(nodes, inputs, [tensor("y", FLOAT, ["n", "m"])], [turn], domains)
+
+
+@model
+def turn_and_add() -> onnx.ModelProto:
+    """Each row (p, q) of a becomes (-q, p), plus b. Any shape but [2, 2] fails the run."""
+    return _turn_and_add(node("Identity", "sum", "after"))
+
+
+@model
+def gated_turn_and_add() -> onnx.ModelProto:
+    """The same by way of the gate."""
+    return _turn_and_add(node("Gate", "sum", "after", domain=CUSTOM_DOMAIN), **{CUSTOM_DOMAIN: 1})
+
+
 @model
 def negate() -> onnx.ModelProto:
     """y = -x. Needs kernels."""

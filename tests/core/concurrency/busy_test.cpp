@@ -157,8 +157,7 @@ TEST_F(SlowRun, AStartedRunThatReadsItsOutputFailsWithItWhoeverIsWaitedForFirst)
 }
 
 TEST_F(SlowRun, MakingOrTakingABindingDoesNotWaitForIt) {
-  const Session session = open("linear");
-  Binding prototype(session);
+  const Binding prototype(session_);
   const Pool pool(prototype, 1);
   Binding used = pool.take();
   run_on(used, rows({1, 2}));
@@ -167,7 +166,7 @@ TEST_F(SlowRun, MakingOrTakingABindingDoesNotWaitForIt) {
   binding_.start();
   gate.await();
   run_ = in_background([&] {
-    const Binding made(session);
+    const Binding made(session_);
     const Binding taken = pool.take();
   });
   EXPECT_EQ(run_.wait_for(20s), std::future_status::ready);

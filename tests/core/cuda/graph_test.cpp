@@ -36,6 +36,19 @@ TEST_F(GraphOnCuda, OneCaptureServesEveryRunOfAShape) {
   }
 }
 
+TEST_F(GraphOnCuda, WarmUpRunsCanBeKeptFromUsingUpTheGraphs) {
+  Binding binding(open_capturing("linear", {{"max_graphs", 1}}));
+  binding.set_graph_capture(false);
+  EXPECT_EQ(run_on(binding, rows({1, 2, 3, 4})), linear({1, 2, 3, 4}));
+  EXPECT_EQ(binding.graph_captures(), 0);
+  binding.set_graph_capture(true);
+  for (int step = 0; step < 3; ++step) {
+    EXPECT_EQ(run_on(binding, rows(row_of(step))), linear(row_of(step)));
+  }
+  EXPECT_EQ(binding.graph_replays(), 2);
+  EXPECT_EQ(binding.runs_without_graph(), 1);
+}
+
 TEST_F(GraphOnCuda, ReboundInputsReachTheGraph) {
   Binding binding(open_capturing());
   std::vector<Tensor> kept;  // So that each has an address of its own.

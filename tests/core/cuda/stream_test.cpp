@@ -1,5 +1,7 @@
 // The caller's own stream, and runs that return without waiting.
+#include <chrono>
 #include <future>
+#include <optional>
 #include <vector>
 
 #include "cuda/cuda.hpp"
@@ -34,6 +36,23 @@ TEST_F(StreamOnSim, AStartedRunIsOnTheCallersStreamAndHasWaitedForNothing) {
   hold.release();
   binding.wait();
   EXPECT_LEDGER("device_waits", 0);
+  EXPECT_EQ(floats(y), (Floats{7, 10}));
+}
+
+TEST_F(StreamOnSim, AQueueReportsEachRunWhenItsOwnStreamHasFinishedIt) {
+  const cuda::Stream other_stream;
+  const Tensor y = zeros(gpu());
+  Binding held = bound(open_on_stream(), rows({1, 2}, gpu()), y);
+  Binding free = bound(open("linear", {other_stream.option()}), rows({3, 4}, gpu()), zeros(gpu()));
+  const auto queue = CompletionQueue::create();
+  const sim::Hold hold(stream_.handle());
+  held.submit().notify(queue, 1);
+  free.submit().notify(queue, 2);
+  EXPECT_EQ(queue.poll(), 2);
+  EXPECT_EQ(queue.poll(std::chrono::milliseconds(5)), std::nullopt);
+  hold.release();
+  EXPECT_EQ(queue.poll(), 1);
+  held.wait();
   EXPECT_EQ(floats(y), (Floats{7, 10}));
 }
 
