@@ -22,6 +22,19 @@ add_executable(
   bench/report.cpp
   bench/runner.cpp
   bench/sample_inputs.cpp
+  check/attention.cpp
+  check/check.cpp
+  check/copies.cpp
+  check/cuda.cpp
+  check/cuda_stream.cpp
+  check/device.cpp
+  check/expect.cpp
+  check/guarantees.cpp
+  check/measurements.cpp
+  check/models.cpp
+  check/onnx.cpp
+  check/report.cpp
+  check/state.cpp
   console.cpp
   devices.cpp
   inputs.cpp
@@ -37,13 +50,16 @@ add_executable(
   run.cpp)
 set_target_properties(ortbind_cli PROPERTIES OUTPUT_NAME ortbind)
 target_include_directories(ortbind_cli PRIVATE .)
-target_link_libraries(ortbind_cli PRIVATE ortbind::ortbind ortbind_warnings CLI11::CLI11
-                                          nlohmann_json::nlohmann_json)
+find_package(Threads REQUIRED)
+target_link_libraries(
+  ortbind_cli PRIVATE ortbind::ortbind ortbind_warnings CLI11::CLI11 nlohmann_json::nlohmann_json
+                      Threads::Threads ${CMAKE_DL_LIBS})
 
 # Most compile time goes into shared headers. Debug builds, which the linter reads, stay apart.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   set_target_properties(ortbind_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # The second includes windows.h, whose macros would reach the rest.
+  set_source_files_properties(main.cpp check/cuda_stream.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 # The work is the core's, so the command's own code need only be small and quick to build.
 target_compile_options(ortbind_cli PRIVATE "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>")

@@ -27,6 +27,9 @@ struct Arguments {
   std::vector<std::string> dimensions;
   std::optional<std::int64_t> runs;
   std::int64_t warmup = 3;
+
+  std::string checked_device = "auto";
+  std::vector<std::string> checks;
 };
 
 /// A command line that is wrong whatever the model is.
@@ -39,5 +42,7 @@ void devices(const Arguments& arguments);
 void inspect(const Arguments& arguments);
 void run(const Arguments& arguments);
 void bench(const Arguments& arguments);
+/// Prints its whole report before it throws for a check that failed.
+void check_device(const Arguments& arguments);
 
 }  // namespace ortbind::cli

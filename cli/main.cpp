@@ -68,6 +68,14 @@ void add_bench(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(std::int64_t{1}, kMostRuns).description(""));
 }
 
+void add_check(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--device", arguments.checked_device, "auto (the default), cuda:0, webgpu, ...")
+      ->type_name("DEVICE");
+  add_list(command, "--only", "NAME,...", arguments.checks, "Run only the checks named so")
+      ->delimiter(',');
+}
+
 void define(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", "ortbind " + std::string(core_version()));
   app.require_subcommand(0, 1);
@@ -78,12 +86,15 @@ void define(CLI::App& app, Arguments& arguments) {
   auto* inspect_command = add("inspect", inspect, "Show a model's inputs, outputs and metadata");
   auto* run_command = add("run", run, "Run a model once on .npy files");
   auto* bench_command = add("bench", bench, "Measure what binding would gain on a model");
+  auto* check_command = add("check", check_device, "Test whether ortbind is right on a device");
   for (CLI::App* command : {inspect_command, run_command, bench_command}) {
     add_model(*command, arguments);
   }
   add_run(*run_command, arguments);
   add_bench(*bench_command, arguments);
-  for (CLI::App* command : {devices_command, inspect_command, run_command, bench_command}) {
+  add_check(*check_command, arguments);
+  for (CLI::App* command :
+       {devices_command, inspect_command, run_command, bench_command, check_command}) {
     add_common(*command, arguments);
   }
 }

@@ -79,6 +79,6 @@ def cli(tmp_path):
 def pytest_collection_modifyitems(config, items):
     """What no device can change is tested once, on the CPU."""
     if Command.device != "cpu":
-        others = [item for item in items if item.path.name != "test_on_device.py"]
+        others = [item for item in items if not item.path.stem.endswith("on_device")]
         config.hook.pytest_deselected(items=others)
         items[:] = [item for item in items if item not in others]
