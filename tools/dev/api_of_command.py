@@ -18,6 +18,7 @@ SAMPLES = {
     "inspect": ["overridable.onnx", "decoder_concat.onnx"],
     "run": ["linear.onnx --input x={scratch}/x.npy --output-dir {scratch}"],
     "bench": ["linear.onnx --runs 10"],
+    "check": ["--device cpu --only bound-run"],
 }
 COLUMN = 30
 WRITE_INPUT = "import numpy; numpy.save('x.npy', numpy.ones((1, 2), 'float32'))"
