@@ -25,7 +25,20 @@ bool Executor::run_without_graph(Request& request, const OrtRunOptions* options,
     run_plain(session_, request, options, context);
     return false;
   }
-  return ort_binding_.run(request, options, context);
+  if (!session_->frees_within_run()) [[likely]] {
+    return ort_binding_.run(request, options, context);
+  }
+  // The I/O binding holds what ORT allocated, unless it only had to use tensors in place.
+  try {
+    if (ort_binding_.run(request, options, context)) {
+      return true;
+    }
+  } catch (...) {
+    ort_binding_.clear();
+    throw;
+  }
+  ort_binding_.clear();
+  return false;
 }
 
 bool Executor::run(Request& request, const CopyContext& context) {

@@ -29,7 +29,8 @@ void take_result(const SessionPtr& session, Fetch& fetch, Owned<OrtValue> value,
     }
     lender.value = std::move(value);
     // With graphs, what ORT allocated may be memory that a later replay writes.
-    const bool must_copy = port.passes_through || session->graphs() != nullptr;
+    const bool must_copy =
+        port.passes_through || port.must_be_copied || session->graphs() != nullptr;
     deliver(fetch, Tensor::adopt(*memory, std::move(lender)), must_copy, context);
   }
   if (port.type.optional) {

@@ -33,6 +33,8 @@ struct Port {
   bool rebinds = false;
   /// This output is also an input. ORT writes no buffer for it, and returns the input itself.
   bool passes_through = false;
+  /// What ORT allocates for this output must be freed before the run ends, so a result is a copy.
+  bool must_be_copied = false;
 
   /// "input 'x'"
   [[nodiscard]] std::string title() const;

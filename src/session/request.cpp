@@ -46,6 +46,9 @@ void refuse_copy(const Fetch& fetch, bool captures) {
     fail_strict(port, text("it is bound to ", wanted.name(), ", and the model leaves it in ",
                            port.place->name()));
   }
+  if (port.must_be_copied) {
+    fail_strict(port, "a borrowed session's result could not outlive it, so bind it to a tensor");
+  }
   if (captures) {
     fail_strict(port, "a captured graph writes to one address, so bind it to a tensor");
   }

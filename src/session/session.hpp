@@ -45,6 +45,8 @@ class Session {
   [[nodiscard]] bool may_capture() const {
     return graphs_ || (wrapped_ && device().provider->on_cuda);
   }
+  /// Whether all that ORT allocates on the device for a run must be freed before that run ends.
+  [[nodiscard]] bool frees_within_run() const { return frees_within_run_; }
   [[nodiscard]] const GraphFacts& facts() const { return facts_; }
 
   /// The inputs, then the overridable initializers.
@@ -96,6 +98,7 @@ class Session {
   OrtSession* native_ = nullptr;
   bool owned_ = false;
   bool wrapped_ = false;
+  bool frees_within_run_ = false;
   std::atomic<bool> wants_shrink_{false};
   std::atomic<bool> has_run_{false};
   std::vector<Port> inputs_;

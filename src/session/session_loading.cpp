@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "device/cuda_runtime.hpp"
+#include "device/plugin.hpp"
 #include "runtime/exit_guard.hpp"
 #include "runtime/ort_messages.hpp"
 #include "runtime/platform.hpp"
@@ -33,6 +34,15 @@ namespace {
   const bool garbled = ort().GetErrorCode(status) == ORT_INVALID_PROTOBUF;
   fail_with(status, Code::kInvalidModel,
             text(source, garbled ? " is truncated or is not an ONNX model" : " did not load"));
+}
+
+/// From ORT 1.27, WebGPU frees a buffer through the provider of the session that allocated it, and
+/// crashes if that is gone. What a plugin does is not known.
+bool needs_session_to_free(const Device& device) {
+  constexpr uint32_t kFirstVersion = 27;
+  return device.memory->kind() == MemoryKind::kOpaque &&
+         (Runtime::get().library().minor_version >= kFirstVersion ||
+          find_plugin(device.provider->name) != nullptr);
 }
 
 /// Where ORT wants or leaves each port; null where it cannot say.
@@ -172,6 +182,11 @@ SessionPtr Session::wrap(OrtSession* native, bool owned) {
   session->wrapped_ = true;
   session->read_model();
   session->owned_ = owned;
+  // Holding on to a borrowed session does not stop its owner from freeing it.
+  session->frees_within_run_ = !owned && needs_session_to_free(session->device());
+  for (Port& output : session->outputs_) {
+    output.must_be_copied = session->frees_within_run_ && !output.place->on_host();
+  }
   ExitGuard::arm();
   return session;
 }

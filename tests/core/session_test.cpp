@@ -336,5 +336,30 @@ TEST(NativeSessions, ABorrowedOneKnowsItsDeviceAndItsResultsOutliveIt) {
   EXPECT_EQ(floats(result), linear({1, 2}));
 }
 
+// From 1.27, freeing a result of ORT's own after its session crashes.
+TEST(NativeSessionsOnWebGpu, OnlyABorrowedOnesResultsAreCopiedAndOnlyWhereOrtNeedsThat) {
+  const Session owner = open("linear");
+  const Session borrowed = Session::borrow_native(owner.native());
+  const Tensor x = rows({1, 2}, device_memory());
+  const auto bytes_copied = [&x](Binding& binding) {
+    binding.bind_input("x", x);
+    return copied_by([&] { binding.run(); }).total();
+  };
+  Binding of_owner(owner);
+  Binding of_borrowed(borrowed);
+  Binding strict(borrowed, {{"strict", true}});
+  EXPECT_EQ(bytes_copied(of_owner), 0);
+  if (runtime::describe().version < "1.27") {
+    EXPECT_EQ(bytes_copied(of_borrowed), 0);
+  } else {
+    EXPECT_EQ(bytes_copied(of_borrowed), 8);
+    EXPECT_ERROR(strict.bind_output("y", device_memory()), Code::kCopyRefused, "borrowed");
+  }
+  EXPECT_EQ(floats(of_borrowed.output("y")), linear({1, 2}));
+  strict.bind_output("y", Tensor::allocate(device_memory(), kFloat, {1, 2}));
+  EXPECT_EQ(bytes_copied(strict), 0);
+  EXPECT_EQ(floats(strict.output("y")), linear({1, 2}));
+}
+
 }  // namespace
 }  // namespace ortbind::test

@@ -12,7 +12,7 @@ from tools.dev.targets import webgpu
 BEHAVIOUR = ["-*NarrowFloats*", "Conversions*", "LargeTensors*"]
 # ONNX Runtime 1.23 cannot tell a scalar from an unknown rank.
 BEHAVIOUR_OF_OLDEST = [*BEHAVIOUR, "*.AnUnknownRankIsNotAScalar"]
-KNOWN_FAULTS = ["core_tests", "KnownFaults*", "OrtMessages*", "SteadyResults*"]
+KNOWN_FAULTS = ["core_tests", "KnownFaults*", "OrtMessages*", "SteadyResults*", "NativeSessions*"]
 
 
 def run(request: Request) -> Counts:
