@@ -25,6 +25,19 @@ int64_t selected_bytes(const Selection& selection) {
   return total * selection.outer;
 }
 
+/// For an opaque device that cannot write the block itself. `source.data` is null for zeros.
+void write_block_on_host(Address target, Address source, const Block& block,
+                         const CopyContext& context) {
+  const int64_t bytes = (block.target_end() + kGranule - 1) / kGranule * kGranule;
+  const int64_t source_bytes = source.data != nullptr ? block.source_end() : 0;
+  const Scratch to(Memory::host(), bytes);
+  const Scratch from(Memory::host(), source_bytes);
+  copy_bytes(to.address(), target, bytes, context);
+  copy_bytes(from.address(), source, source_bytes, context);
+  Memory::host().write_block(to.data(), from.data(), block, context);
+  copy_bytes(target, to.address(), bytes, context);
+}
+
 }  // namespace
 
 Scratch::~Scratch() {
@@ -62,6 +75,20 @@ void copy_bytes(Address target, Address source, int64_t bytes, const CopyContext
   }
   (to.on_host() ? from : to).copy(target, source, bytes, context);
   count_copy(to, from, bytes, context);
+}
+
+void copy_block(Address target, Address source, const Block& block, const CopyContext& context) {
+  if (target.memory->write_block(target.data, source.data, block, context)) {
+    count_copy(*target.memory, *source.memory, block.rows * block.row_bytes, context);
+  } else {
+    write_block_on_host(target, source, block, context);
+  }
+}
+
+void zero_block(Address target, const Block& block, const CopyContext& context) {
+  if (!target.memory->write_block(target.data, nullptr, block, context)) {
+    write_block_on_host(target, {target.memory, nullptr}, block, context);
+  }
 }
 
 void read_bytes(void* target, Address source, int64_t offset, int64_t bytes,

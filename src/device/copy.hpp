@@ -18,6 +18,10 @@ void read_bytes(void* target, Address source, int64_t offset, int64_t bytes,
 void select_items(Address target, Address source, const Selection& selection,
                   const CopyContext& context);
 
+/// Within one memory, or from host to host. On an opaque device `target` is ortbind's own buffer.
+void copy_block(Address target, Address source, const Block& block, const CopyContext& context);
+void zero_block(Address target, const Block& block, const CopyContext& context);
+
 /// For a copy that is made some other way, such as a conversion.
 void count_copy(const Memory& target, const Memory& source, int64_t bytes,
                 const CopyContext& context);

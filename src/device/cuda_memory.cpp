@@ -230,6 +230,40 @@ bool CudaMemory::select(void* target, void* source, const Selection& selection,
   return true;
 }
 
+bool CudaMemory::write_block(void* target, void* source, const Block& block,
+                             const CopyContext& context) {
+  if (on_host()) {
+    return Memory::write_block(target, source, block, context);
+  }
+  const CudaRuntime& runtime = cuda();
+  const DeviceScope scope(*this);
+  CudaRuntime::Stream stream = stream_of(context);
+  const auto size = static_cast<size_t>(block.row_bytes);
+  const auto rows = static_cast<size_t>(block.rows);
+  const auto target_pitch = static_cast<size_t>(block.target_pitch);
+  const auto source_pitch = static_cast<size_t>(block.source_pitch);
+  const bool at_once =
+      rows > 1 && std::max(target_pitch, source_pitch) <= std::numeric_limits<int32_t>::max();
+  CudaRuntime::Status status = 0;
+  for (size_t row = 0; status == 0 && row < (at_once ? 1 : rows); ++row) {
+    char* to = static_cast<char*>(target) + block.target_offset + (row * target_pitch);
+    if (source == nullptr) {
+      status = at_once ? runtime.fill_rows(to, target_pitch, 0, size, rows, stream)
+                       : runtime.fill(to, 0, size, stream);
+      continue;
+    }
+    const char* from = static_cast<char*>(source) + block.source_offset + (row * source_pitch);
+    status = at_once ? runtime.copy_rows(to, target_pitch, from, source_pitch, size, rows,
+                                         CudaRuntime::kDeviceToDevice, stream)
+                     : runtime.copy(to, from, size, CudaRuntime::kDeviceToDevice, stream);
+  }
+  if (!context.queued) {
+    runtime.wait_for(stream);
+  }
+  runtime.check(status, "writing part of a tensor");
+  return true;
+}
+
 void CudaMemory::check_stream(CudaRuntime::Stream stream) {
   // Older runtimes cannot name a stream's GPU, but all refuse to record another one's event on it.
   const CudaRuntime& runtime = cuda();

@@ -30,6 +30,8 @@ class CudaMemory final : public Memory {
   void copy(Address target, Address source, int64_t bytes, const CopyContext& context) override;
   bool select(void* target, void* source, const Selection& selection,
               const CopyContext& context) override;
+  bool write_block(void* target, void* source, const Block& block,
+                   const CopyContext& context) override;
 
  private:
   CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& allocator_session,

@@ -76,6 +76,7 @@ CudaRuntime load() {
   bind(runtime.copy_rows, "cudaMemcpy2DAsync");
   bind(runtime.copy_peer, "cudaMemcpyPeerAsync");
   bind(runtime.fill, "cudaMemsetAsync");
+  bind(runtime.fill_rows, "cudaMemset2DAsync");
   bind(runtime.create_stream, "cudaStreamCreateWithFlags");
   bind(runtime.synchronize_device, "cudaDeviceSynchronize");
   bind(runtime.synchronize_stream, "cudaStreamSynchronize");

@@ -36,6 +36,7 @@ struct CudaRuntime {
   Status (*copy_rows)(void*, size_t, const void*, size_t, size_t, size_t, CopyKind, Stream);
   Status (*copy_peer)(void*, int, const void*, int, size_t, Stream);
   Status (*fill)(void*, int, size_t, Stream);
+  Status (*fill_rows)(void*, size_t, int, size_t, size_t, Stream);
   Status (*create_stream)(Stream*, unsigned);
   Status (*synchronize_device)();
   Status (*synchronize_stream)(Stream);

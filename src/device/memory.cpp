@@ -185,6 +185,21 @@ bool Memory::select(void* target, void* source, const Selection& selection,
   return true;
 }
 
+bool Memory::write_block(void* target, void* source, const Block& block,
+                         const CopyContext& /*context*/) {
+  const auto size = static_cast<size_t>(block.row_bytes);
+  for (int64_t row = 0; row < block.rows; ++row) {
+    char* to = static_cast<char*>(target) + block.target_offset + (row * block.target_pitch);
+    if (source == nullptr) {
+      std::memset(to, 0, size);
+    } else {
+      std::memcpy(to, static_cast<char*>(source) + block.source_offset + (row * block.source_pitch),
+                  size);
+    }
+  }
+  return true;
+}
+
 bool is_host_accessible(const OrtMemoryInfo* info) {
   return device_type_of(info) == OrtMemoryInfoDeviceType_CPU ||
          ort().MemoryInfoGetDeviceMemType(info) == OrtDeviceMemoryType_HOST_ACCESSIBLE;

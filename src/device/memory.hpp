@@ -24,6 +24,8 @@ enum class MemoryKind : uint8_t {
 
 /// Opaque devices cut their buffers at multiples of this many bytes.
 inline constexpr int64_t kWord = 4;
+/// WebGPU rounds every copy up to this, so opaque buffers are a multiple of it.
+inline constexpr int64_t kGranule = 16;
 
 enum class Fill : uint8_t { kAnything, kZeros };
 
@@ -66,6 +68,24 @@ struct Selection {
   [[nodiscard]] int64_t width() const;
   /// Calls `visit(target_offset, source_offset, bytes)` for each span of the first outer row.
   void for_each_span(const std::function<void(int64_t, int64_t, int64_t)>& visit) const;
+};
+
+/// Rows of equal size at even distances, in two buffers. All but `rows` count bytes.
+struct Block {
+  int64_t rows = 1;
+  int64_t row_bytes = 0;
+  int64_t target_offset = 0;
+  int64_t target_pitch = 0;
+  int64_t source_offset = 0;
+  int64_t source_pitch = 0;
+
+  /// Where the last row ends.
+  [[nodiscard]] int64_t target_end() const {
+    return target_offset + ((rows - 1) * target_pitch) + row_bytes;
+  }
+  [[nodiscard]] int64_t source_end() const {
+    return source_offset + ((rows - 1) * source_pitch) + row_bytes;
+  }
 };
 
 /// A place where tensors live. There is one object for each, and it is never destroyed.
@@ -124,6 +144,10 @@ class Memory {
   /// False if this memory cannot do it by itself.
   virtual bool select(void* target, void* source, const Selection& selection,
                       const CopyContext& context);
+  /// Writes the block and nothing else of `target`: zeros, if `source` is null. False if this
+  /// memory cannot do it by itself.
+  virtual bool write_block(void* target, void* source, const Block& block,
+                           const CopyContext& context);
 
  protected:
   Memory(std::string name, MemoryKind kind, const OrtMemoryInfo* info);

@@ -10,9 +10,6 @@
 namespace ortbind::core {
 namespace {
 
-/// WebGPU rounds every copy up to this.
-constexpr int64_t kGranule = 16;
-
 template <class Integer>
 Owned<OrtValue> host_number(const Integer& number) {
   const ElementType type = sizeof number == kWord ? ElementType::kInt32 : ElementType::kInt64;
@@ -26,10 +23,10 @@ Owned<OrtValue> byte_view(Address address, int64_t bytes) {
 }
 
 /// A graph can fail for a buffer past the device's limits, which leaves the way through the host.
-bool try_run(const BuiltinSession& graph, std::initializer_list<const OrtValue*> inputs,
+bool try_run(const BuiltinSession& graph, const std::vector<const OrtValue*>& inputs,
              OrtValue* output) {
   try {
-    graph.run({inputs.begin(), inputs.size()}, output);
+    graph.run(inputs, output);
     return true;
   } catch (const Error&) {
     return false;
@@ -152,6 +149,37 @@ bool OpaqueMemory::select(void* target, void* source, const Selection& selection
   const DeviceScope scope(*this);
   return selection.spans.size() == 1 ? slice(target, source, selection)
                                      : gather(target, source, selection, context);
+}
+
+bool OpaqueMemory::write_block(void* target, void* source, const Block& block,
+                               const CopyContext& /*context*/) {
+  // As the graphs take them: the size of a row, then the start, end and pitch on each side.
+  const std::array bytes = {block.row_bytes,    block.target_offset, block.target_end(),
+                            block.target_pitch, block.source_offset, block.source_end(),
+                            block.source_pitch};
+  const size_t used = source != nullptr ? bytes.size() : 4;
+  std::array<int32_t, bytes.size()> counts{};
+  std::vector<Owned<OrtValue>> values;
+  values.push_back(words(target, {block.target_end() / kWord}));
+  for (size_t i = 0; i < used; ++i) {
+    if (bytes[i] % kWord != 0 || bytes[i] / kWord > std::numeric_limits<int32_t>::max()) {
+      return false;
+    }
+    counts[i] = static_cast<int32_t>(bytes[i] / kWord);
+    values.push_back(host_number(counts[i]));
+  }
+  if (source != nullptr) {
+    values.push_back(words(source, {block.source_end() / kWord}));
+  }
+  std::vector<const OrtValue*> inputs;
+  inputs.reserve(values.size());
+  for (const auto& value : values) {
+    inputs.push_back(value.get());
+  }
+  const DeviceScope scope(*this);
+  const BuiltinSession* writer = graph(source != nullptr ? graphs::copy_block : graphs::zero_block);
+  return writer != nullptr &&
+         try_run(*writer, inputs, words(target, {block.target_end() / kWord}).get());
 }
 
 bool OpaqueMemory::slice(void* target, void* source, const Selection& selection) {

@@ -21,6 +21,8 @@ class OpaqueMemory final : public Memory {
   void copy(Address target, Address source, int64_t bytes, const CopyContext& context) override;
   bool select(void* target, void* source, const Selection& selection,
               const CopyContext& context) override;
+  bool write_block(void* target, void* source, const Block& block,
+                   const CopyContext& context) override;
 
  private:
   void* acquire(int64_t bytes, Fill fill) override;

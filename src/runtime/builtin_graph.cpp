@@ -9,7 +9,7 @@
 namespace ortbind::core {
 namespace {
 
-constexpr std::array kInputNames = {"a", "b", "c"};
+constexpr std::array kInputNames = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
 constexpr const char* kOutputName = "out";
 constexpr uint64_t kIrVersion = 8;
 constexpr uint64_t kOpset = 17;
@@ -41,9 +41,9 @@ std::string input(const char* name, ElementType type, int rank) {
 }
 
 /// GraphProto.initializer: one small integer, of shape [1].
-std::string constant(const char* name, ElementType type, char value) {
-  std::string little_endian(static_cast<size_t>(width_of(type)), '\0');
-  little_endian[0] = value;
+std::string constant(const char* name, ElementType type, signed char value) {
+  std::string little_endian(static_cast<size_t>(width_of(type)), value < 0 ? '\xFF' : '\0');
+  little_endian[0] = static_cast<char>(value);
   return nested(5, number(1, 1) + number(2, static_cast<uint64_t>(type)) + nested(8, name) +
                        nested(9, little_endian));
 }
@@ -71,6 +71,28 @@ std::string model(const char* operation, std::initializer_list<const char*> oper
   return number(1, kIrVersion) + nested(7, graph) + nested(8, number(2, kOpset));
 }
 
+/// The first `count` inputs of a graph over blocks, and what its nodes share.
+std::string block_inputs(size_t count) {
+  std::string graph;
+  for (size_t i = 0; i < count; ++i) {
+    graph += input(kInputNames.at(i), ElementType::kInt32, 1);
+  }
+  return graph + constant("zero", ElementType::kInt32, 0) +
+         constant("one", ElementType::kInt32, 1) + constant("last", ElementType::kInt64, -1) +
+         node("Range", {"zero", "b", "one"}, "columns");
+}
+
+/// The nodes that give `result`, the index of each word of a block. `rows` are Range's operands.
+std::string block_indices(std::initializer_list<const char*> rows, const char* result) {
+  const std::string starts = text(result, ".starts");
+  const std::string column = text(result, ".column");
+  const std::string grid = text(result, ".grid");
+  return node("Range", rows, starts.c_str()) +
+         node("Unsqueeze", {starts.c_str(), "last"}, column.c_str()) +
+         node("Add", {column.c_str(), "columns"}, grid.c_str()) +
+         node("Reshape", {grid.c_str(), "last"}, result);
+}
+
 }  // namespace
 
 // The graphs move int32, which no device rounds or canonicalises on the way.
@@ -96,6 +118,18 @@ std::string gather() {
   return model("Gather", {"a", "b"},
                input("a", ElementType::kInt32, 3) + input("b", ElementType::kInt32, 1),
                attribute("axis", 1));
+}
+
+std::string zero_block() {
+  return model(
+      "ScatterElements", {"a", "to", "zeros"},
+      block_inputs(5) + block_indices({"c", "d", "e"}, "to") + node("Sub", {"to", "to"}, "zeros"));
+}
+
+std::string copy_block() {
+  return model("ScatterElements", {"a", "to", "words"},
+               block_inputs(9) + block_indices({"c", "d", "e"}, "to") +
+                   block_indices({"f", "g", "h"}, "from") + node("Gather", {"i", "from"}, "words"));
 }
 
 std::string empty_sequence(ElementType type) {

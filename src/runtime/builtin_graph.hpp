@@ -22,6 +22,11 @@ std::string zeros();
 std::string slice();
 /// (int32[a, b, c], int32[n] indices) gathers along axis 1.
 std::string gather();
+/// (int32[n] target, then as int32[1]: size, start, end, pitch) zeroes `size` words at each pitch
+/// from start to end. Give it `target` as its output too, and it touches nothing else.
+std::string zero_block();
+/// (the same, then start, end and pitch in the source, int32[m] source) copies such rows.
+std::string copy_block();
 /// () gives an empty sequence.
 std::string empty_sequence(ElementType type);
 

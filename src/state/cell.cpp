@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "device/copy.hpp"
 #include "tensor/copying.hpp"
 
 namespace ortbind::core {
@@ -33,6 +32,7 @@ Cell::Contents Cell::spare(Shape shape) {
   if (growth() == Growth::kUnbounded || growth() == Growth::kOnce) {
     return {Tensor::allocate(memory(), type(), std::move(shape), Fill::kAnything), length};
   }
+  written_ = std::max(written_, length);
   Shape full = with_length(shape, capacity_);
   const int64_t room = checked_bytes(type(), full);
   if (spare_ && spare_->storage().bytes() < room) {
@@ -74,6 +74,7 @@ void Cell::plan(Request& request, int64_t tokens) {
   Fetch fetch = {.port = layout_.output, .stays = in_place};
   if (in_place) {
     fetch.target = now_.tensor.get();
+    written_ = std::max(written_, now_.length + tokens);
   } else if (has_two_buffers()) {
     fetch.target = spare(with_length(now_.tensor->shape(), now_.length + tokens)).tensor.get();
   } else {
@@ -133,11 +134,9 @@ Cell::Contents Cell::first_of(const Cell& source, int64_t length, const CopyCont
     copy_tensor(from, *copy.tensor, context);
     return copy;
   }
-  std::vector<Selection::Span> spans = {{0, length}};
-  if (growth() == Growth::kInPlace && length < capacity_) {
-    spans.push_back({Selection::kGap, capacity_ - length});
-  }
-  select_along(from, layout_.axis, std::move(spans), *copy.tensor, context);
+  CopyBatch copies(context);
+  copies.copy(copy.tensor, from, {{.axis = layout_.axis, .count = length}});
+  copies.finish();
   return copy;
 }
 
@@ -183,30 +182,23 @@ Cell::Contents Cell::reordered(std::span<const int64_t> rows, const CopyContext&
   new_shape[axis] = std::ssize(rows);
   layout_.input->check_tensor(type(), new_shape);
   Contents copy = spare(std::move(new_shape));
-  if (growth() == Growth::kInPlace && axis == 0 && memory().kind() != MemoryKind::kOpaque) {
-    copy_used_rows(rows, *copy.tensor, context);
+  if (growth() == Growth::kInPlace) {
+    copy_used_rows(rows, copy.tensor, context);
   } else {
     select_along(*now_.tensor, axis, std::move(spans), *copy.tensor, context);
   }
   return copy;
 }
 
-void Cell::copy_used_rows(std::span<const int64_t> rows, const Tensor& target,
+void Cell::copy_used_rows(std::span<const int64_t> rows, const TensorPtr& target,
                           const CopyContext& context) const {
-  const ShapeView full = now_.tensor->shape();
-  Selection used = {.outer = element_count(full.subspan(1, layout_.axis - 1)),
-                    .extent = capacity_,
-                    .item_bytes = byte_count(type(), element_count(full.subspan(layout_.axis + 1))),
-                    .spans = {{0, now_.length}}};
-  if (now_.length < capacity_) {
-    used.spans.push_back({Selection::kGap, capacity_ - now_.length});
+  CopyBatch copies(context);
+  for (size_t row = 0; row < rows.size(); ++row) {
+    copies.copy(target, *now_.tensor,
+                {{*layout_.batch_axis, static_cast<int64_t>(row), rows[row], 1},
+                 {.axis = layout_.axis, .count = now_.length}});
   }
-  const int64_t row_bytes = now_.tensor->bytes() / full[0];
-  for (int64_t i = 0; i < std::ssize(rows); ++i) {
-    select_items(target.address() + (i * row_bytes),
-                 now_.tensor->address() + (rows[static_cast<size_t>(i)] * row_bytes), used,
-                 context);
-  }
+  copies.finish();
 }
 
 Cell::Contents Cell::copied_from(const Cell& source, const CopyContext& context) {
@@ -223,11 +215,24 @@ Cell::Contents Cell::copied_from(const Cell& source, const CopyContext& context)
   return first_of(source, source.length(), context);
 }
 
-void Cell::scrub() {
-  if (growth() == Growth::kInPlace) {
-    spare_.reset();
-    fill_with_zeros(
-        *Tensor::view(now_.tensor, ElementType::kUint8, {now_.tensor->storage().bytes()}));
+void Cell::scrub(CopyBatch& copies) {
+  if (growth() != Growth::kInPlace && growth() != Growth::kSwapped) {
+    return;
+  }
+  const int64_t token_bytes =
+      byte_count(type(), element_count(ShapeView(layout_.start).subspan(layout_.axis + 1)));
+  for (const TensorPtr& buffer : {now_.tensor, spare_}) {
+    if (!buffer || token_bytes == 0) {
+      continue;
+    }
+    // It may have held a larger batch than it does now.
+    const int64_t heads = buffer->storage().bytes() / (capacity_ * token_bytes);
+    if (growth() == Growth::kInPlace) {
+      copies.zero(Tensor::view(buffer, ElementType::kUint8, {heads, capacity_, token_bytes}),
+                  {{.axis = 1, .count = written_}});
+    } else {
+      copies.zero(Tensor::view(buffer, ElementType::kUint8, {heads * written_ * token_bytes}));
+    }
   }
 }
 

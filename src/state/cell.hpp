@@ -2,6 +2,7 @@
 
 #include "session/request.hpp"
 #include "state/layout.hpp"
+#include "tensor/copy_batch.hpp"
 
 namespace ortbind::core {
 
@@ -37,8 +38,9 @@ class Cell {
   [[nodiscard]] Contents copied_from(const Cell& source, const CopyContext& context);
   void accept(Contents contents) noexcept;
 
-  /// Wipes what a cache in place still holds past its length.
-  void scrub();
+  /// After a reset, wipes what was written into the buffers of a cache.
+  void scrub(CopyBatch& copies);
+  void note_scrubbed() { written_ = 0; }
 
  private:
   [[nodiscard]] Memory& memory() const { return *layout_.input->place; }
@@ -48,8 +50,8 @@ class Cell {
   /// Room for contents of this shape, apart from the present ones.
   [[nodiscard]] Contents spare(Shape shape);
   [[nodiscard]] Contents first_of(const Cell& source, int64_t length, const CopyContext& context);
-  /// Reorders a cache in place without copying its unused room, which takes addresses.
-  void copy_used_rows(std::span<const int64_t> rows, const Tensor& target,
+  /// Reorders a cache in place without copying its unused room.
+  void copy_used_rows(std::span<const int64_t> rows, const TensorPtr& target,
                       const CopyContext& context) const;
 
   Layout layout_;
@@ -57,6 +59,8 @@ class Cell {
   int64_t capacity_;
   Contents now_;
   TensorPtr spare_;
+  /// The most tokens that any run, failed or not, or any copy has put in either buffer.
+  int64_t written_ = 0;
 };
 
 }  // namespace ortbind::core

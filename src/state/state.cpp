@@ -140,8 +140,13 @@ void State::reset(const CopyContext& context) {
 }
 
 void State::scrub() {
+  CopyBatch copies({});
   for (Cell& cell : cells_) {
-    cell.scrub();
+    cell.scrub(copies);
+  }
+  copies.finish();
+  for (Cell& cell : cells_) {
+    cell.note_scrubbed();
   }
 }
 

@@ -49,5 +49,25 @@ TEST_F(CacheOnSim, IsRearrangedWithoutCrossingToTheHost) {
   EXPECT_EQ(floats(fork.output("logits")), (Floats{19, 3, 29, 3, 33, 3}));
 }
 
+TEST_F(CacheOnSim, APoolClearsWhatWasWrittenAndNotTheWholeCache) {
+  // Four tensors, each of two heads of eight float16.
+  constexpr std::int64_t kTokenBytes = 4 * 2 * 8 * 2;
+  sim::set("ledger_only", 1);
+  Binding prototype(open("decoder_gqa_f16"));
+  prototype.bind_kv_cache(4096);
+  const Pool pool(prototype, 1);
+  {
+    Binding binding = pool.take();
+    binding.bind_input("input_ids", Tensor::of(Longs{3, 1, 4, 1, 5}, {1, 5}));
+    binding.run();
+    binding.truncate_state(2);
+  }
+  for (const std::int64_t tokens : {5, 0}) {
+    sim::reset_ledger();
+    const Binding binding = pool.take();
+    EXPECT_LEDGER("memset_bytes", tokens * kTokenBytes);
+  }
+}
+
 }  // namespace
 }  // namespace ortbind::test

@@ -1,7 +1,9 @@
 // Caches of real attention, held to plain runs of the whole sequence.
+#include <functional>
 #include <ostream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "decoding.hpp"
 #include "support/support.hpp"
@@ -235,6 +237,40 @@ TEST(AttentionOnCpu, APoolLeavesNothingOfTheLastCallersCache) {
   }
   EXPECT_EQ(cache_after_a_padded_prompt(pool.take()),
             cache_after_a_padded_prompt(with_cache(session, 8, {{"batch", 2}})));
+}
+
+TEST(AttentionWithKernels, APoolLeavesNothingOfFailedTruncatedOrForkedWork) {
+  const Session session = open_gated("decoder_gqa_gated");
+  Binding source = with_cache(session, 8, {{"batch", 3}});
+  feed(source, Batch(3, Longs(7, 5)));
+  const std::vector<std::function<void(Binding&)>> uses = {
+      [](Binding& binding) {
+        Gate::fail_next();
+        EXPECT_ERROR(feed(binding, Batch(2, Longs(7, 5))), Code::kFailed);
+      },
+      [](Binding& binding) {
+        feed(binding, Batch(2, Longs(7, 5)));
+        binding.truncate_state(1);
+      },
+      [&source](Binding& binding) {
+        source.fork_state_into(binding);
+        binding.reorder_state({1, 0});
+      }};
+  const Pool pool(with_cache(session, 8, {{"batch", 2}}), 1);
+  for (const auto& use : uses) {
+    {
+      Binding earlier = pool.take();
+      use(earlier);
+    }
+    Binding binding = pool.take();
+    feed(binding, {{3}, {4}});
+    // The whole buffer, as the model has it: [batch, heads, capacity, head].
+    const Floats cache = last_native_output(binding);
+    ASSERT_EQ(cache.size(), 2 * 2 * 8 * 8);
+    for (std::size_t i = 0; i < cache.size(); ++i) {
+      ASSERT_EQ(cache[i] != 0, i / 8 % 8 == 0) << i;
+    }
+  }
 }
 
 TEST(AttentionOnCpu, RefusesPositionsThatCannotMoveWithThePadding) {

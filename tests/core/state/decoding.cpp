@@ -77,6 +77,23 @@ Floats plain_run(const Session& session,
   return result;
 }
 
+Floats last_native_output(const Binding& binding) {
+  const OrtApi& api = *runtime::native().api;
+  OrtAllocator* allocator = nullptr;
+  OrtValue** values = nullptr;
+  std::size_t count = 0;
+  if (api.GetAllocatorWithDefaultOptions(&allocator) != nullptr ||
+      api.GetBoundOutputValues(binding.native(), allocator, &values, &count) != nullptr) {
+    throw std::runtime_error("ONNX Runtime did not give the bound outputs");
+  }
+  Floats result = floats(Tensor::wrap_native(values[count - 1]));
+  for (std::size_t i = 0; i < count; ++i) {
+    api.ReleaseValue(values[i]);
+  }
+  allocator->Free(allocator, static_cast<void*>(values));
+  return result;
+}
+
 ::testing::AssertionResult near(const Floats& actual, const Floats& expected, float tolerance) {
   if (actual.size() != expected.size() || actual.empty()) {
     return ::testing::AssertionFailure() << actual.size() << " numbers for " << expected.size();

@@ -44,6 +44,10 @@ class PlainDecoder {
 Floats plain_run(const Session& session,
                  const std::vector<std::pair<std::string, Tensor*>>& inputs);
 
+/// What ORT itself has bound as the last output, which must be float32: for a cache, its last
+/// buffer.
+Floats last_native_output(const Binding& binding);
+
 ::testing::AssertionResult near(const Floats& actual, const Floats& expected,
                                 float tolerance = 1e-4F);
 

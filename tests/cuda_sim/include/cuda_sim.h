@@ -25,7 +25,7 @@ extern "C" {
  *   peer_bytes,             peer_copies               between two GPUs
  *   host_to_host_bytes,     host_to_host_copies
  *   pageable_copies         copies between a GPU and host memory that is not pinned
- *   memsets, gemms (*), kernel_launches
+ *   memsets, memset_bytes, gemms (*), kernel_launches
  *   stream_waits            cudaStreamSynchronize
  *   event_waits             cudaEventSynchronize
  *   device_waits            cudaDeviceSynchronize

@@ -31,6 +31,7 @@ constexpr std::array kLines{
     Line{.name = "host_to_host_copies", .total = Total::kHostToHostCopies},
     Line{.name = "pageable_copies", .total = Total::kPageableCopies},
     Line{.name = "memsets", .total = Total::kMemsets},
+    Line{.name = "memset_bytes", .total = Total::kMemsetBytes},
     Line{.name = "gemms", .total = Total::kGemms, .per_device = true},
     Line{.name = "kernel_launches", .total = Total::kKernelLaunches},
     Line{.name = "stream_waits", .total = Total::kStreamWaits},

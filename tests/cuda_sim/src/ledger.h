@@ -28,6 +28,7 @@ enum class Total : uint8_t {
   kHostToHostCopies,
   kPageableCopies,
   kMemsets,
+  kMemsetBytes,
   kGemms,
   kKernelLaunches,
   kStreamWaits,

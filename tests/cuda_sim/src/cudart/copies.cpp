@@ -177,17 +177,33 @@ cudaError_t cudaMemcpyPeerAsync(void* dst, int dstDevice, const void* src, int s
   });
 }
 
-cudaError_t cudaMemsetAsync(void* devPtr, int value, size_t count, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void* devPtr, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
   return call([&] {
-    if (count == 0) {
+    if (width == 0 || height == 0) {
       return;
     }
-    bytes_to_fill(devPtr, count);
-    scheduler().issue(
-        scheduler().stream(stream),
-        {.count = [] { ledger().add(Total::kMemsets); },
-         .perform = [=] { std::memset(bytes_to_fill(devPtr, count), value, count); }});
+    if (width > pitch) {
+      violation(cudaErrorInvalidPitchValue, "a fill's rows are wider than their pitch");
+    }
+    const size_t extent = ((height - 1) * pitch) + width;
+    bytes_to_fill(devPtr, extent);
+    const auto count = [=] {
+      ledger().add(Total::kMemsets);
+      ledger().add(Total::kMemsetBytes, static_cast<int64_t>(width * height));
+    };
+    const auto perform = [=] {
+      std::byte* bytes = bytes_to_fill(devPtr, extent);
+      for (size_t row = 0; row < height; ++row) {
+        std::memset(bytes + (row * pitch), value, width);
+      }
+    };
+    scheduler().issue(scheduler().stream(stream), {.count = count, .perform = perform});
   });
+}
+
+cudaError_t cudaMemsetAsync(void* devPtr, int value, size_t count, cudaStream_t stream) {
+  return cudaMemset2DAsync(devPtr, count, value, count, 1, stream);
 }
 
 // Despite its name, it does not wait for a fill of device memory.
