@@ -1,19 +1,21 @@
 use NativeCall;
 use ONNXRuntime::Binding :internal;
 use ONNXRuntime::Buffer;
-use ONNXRuntime::Containers :internal;
+use ONNXRuntime::Containers;
 use ONNXRuntime::Device;
 use ONNXRuntime::Internal::Call;
+use ONNXRuntime::Internal::Collector;
 use ONNXRuntime::Internal::Handle;
 use ONNXRuntime::Internal::Ports;
 use ONNXRuntime::Internal::Raw;
+use ONNXRuntime::Internal::Request;
 use ONNXRuntime::Internal::Text;
 use ONNXRuntime::Memory;
 use ONNXRuntime::Pool;
 use ONNXRuntime::Port;
 use ONNXRuntime::Runtime;
 use ONNXRuntime::Tensor;
-use ONNXRuntime::Value :internal;
+use ONNXRuntime::Value;
 use X::ONNXRuntime;
 
 =begin pod
@@ -98,24 +100,17 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
     #| With data and perhaps a shape, feeds the only input and returns the first output, flat. With
     #| a Hash of inputs, returns a Hash of values, which need not be closed.
     method run(|arguments) {
-        my ($binding, &results) = self!prepare(True, |arguments);
-        LEAVE .close with $binding;
-        $binding.run;
-        results()
+        self!request(|arguments).run
     }
 
     #| Like C<run>, with the result in a Promise. The inputs have been read when it returns.
     method start(|arguments --> Promise) {
-        my ($binding, &results) = self!prepare(False, |arguments);
-        start {
-            LEAVE $binding.close;
-            $binding.run;
-            results()
-        }
+        self!request(|arguments).start
     }
 
     #| A new binding. Named arguments are its options, such as C<:strict>.
     method binding(*%options --> ONNXRuntime::Binding) {
+        collect-if-grown;
         my int64 $binding;
         with-options %options, -> |options {
             ortbind_binding_create(handle-of(self), |options, $binding)
@@ -188,9 +183,7 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
         $!ports
     }
 
-    # Each of these gives a binding that is ready for one run, and a block that reads its results.
-
-    method !prepare(Bool $borrow, |arguments) {
+    method !request(|arguments --> ONNXRuntime::Internal::Request) {
         unless arguments.elems {
             refuse('give data for the only input, or a Hash of inputs: run({ name => @data })');
         }
@@ -198,11 +191,11 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
             refuse('got a block, which is how Raku reads { ... } if it uses $_; write %( ... )');
         }
         arguments[0] ~~ Map:D | Pair:D
-            ?? self!prepare-named($borrow, |arguments)
-            !! self!prepare-single($borrow, |arguments)
+            ?? self!request-named(|arguments)
+            !! self!request-single(|arguments)
     }
 
-    method !prepare-single(Bool $borrow, Mu $data, $shape?, Str() :$output, Real :$timeout) {
+    method !request-single(Mu $data, $shape?, Str() :$output, Real :$timeout) {
         refuse-unknown(%_);
         unless $!ports.inputs == 1 {
             refuse("the model has {+$!ports.inputs} inputs, so give them by name: "
@@ -210,34 +203,16 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
         }
         my $input = $!ports.inputs.head.name;
         my $name = $output // $!ports.outputs.head.name;
-        my $binding = self!bind({ $input => $data }, { $input => $shape }, ($name,), 'cpu',
-            $timeout, $borrow);
-        $binding, { $binding.read($name) }
+        ONNXRuntime::Internal::Request.new(:session(self), :$!ports, :inputs{ $input => $data },
+            :shapes{ $input => $shape }, :outputs($name,), :$timeout, :is-flat)
     }
 
-    method !prepare-named(
-        Bool $borrow, %inputs, :%shapes, :$outputs, :$memory = 'cpu', Real :$timeout
-    ) {
+    method !request-named(%inputs, :%shapes, :$outputs, :$memory = 'cpu', Real :$timeout) {
         refuse-unknown(%_);
         for %shapes.keys.grep({ %inputs{$_}:!exists }) -> $name {
             refuse("there is a shape for '$name', but no such input is given");
         }
-        my @names = ($outputs // $!ports.outputs).list.map(~*);
-        my $binding = self!bind(%inputs, %shapes, @names, $memory, $timeout, $borrow);
-        $binding, -> { @names.map({ $_ => unowned($binding.output($_)) }).Hash }
-    }
-
-    method !bind(%inputs, %shapes, @outputs, $memory, Real $timeout, Bool $borrow) {
-        my $binding = self.binding;
-        UNDO .close with $binding;
-        for %inputs.kv -> $name, Mu $data {
-            consume $!ports.to-value($name, $data, shape => %shapes{$name}, :$borrow), {
-                check ortbind_binding_bind_input(handle-of($binding), $!ports.c-name($name),
-                    handle-of($_));
-            }
-        }
-        $binding.bind-output($_, $memory) for @outputs;
-        $binding.set-timeout($_) with $timeout;
-        $binding
+        ONNXRuntime::Internal::Request.new(:session(self), :$!ports, :%inputs, :%shapes,
+            :outputs(($outputs // $!ports.outputs).list.map(~*).List), :$memory, :$timeout)
     }
 }

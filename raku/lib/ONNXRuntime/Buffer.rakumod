@@ -11,7 +11,7 @@ class ONNXRuntime::Buffer is ONNXRuntime::Internal::Handle {
 
     method new(Int:D :$bytes!, :$memory = 'cpu') {
         refuse-unknown(%_);
-        my $handle = with-memory($memory, { get-int(&ortbind_buffer_allocate, $_, $bytes) });
+        my $handle = with-memory($memory, { allocate(&ortbind_buffer_allocate, $_, $bytes) });
         adopt(self.WHAT, $handle, &ortbind_buffer_close, :$bytes)
     }
 

@@ -25,7 +25,7 @@ class ONNXRuntime::Sequence is ONNXRuntime::Value does Positional {
     multi method elems(::?CLASS:D: --> Int) { count-parts(self) }
 
     #| A copy of an item, which need not be closed.
-    method AT-POS(Int() $index) { unowned(part(self, $index)) }
+    method AT-POS(Int() $index) { collectable(part(self, $index)) }
 
     method EXISTS-POS(Int() $index --> Bool) { 0 <= $index < self.elems }
 
@@ -82,17 +82,22 @@ class ONNXRuntime::Optional is ONNXRuntime::Value {
     }
 
     #| A copy of the content, which need not be closed, or Nil.
-    method content() { count-parts(self) ?? unowned(part(self, 0)) !! Nil }
+    method content() { count-parts(self) ?? collectable(part(self, 0)) !! Nil }
 
     method data() { count-parts(self) ?? consume(part(self, 0), *.data) !! Nil }
 
     multi method gist(::?CLASS:D:) { (try "optional {self.content.gist}") // 'closed optional' }
 }
 
-#| An object of the right class for a new handle.
-sub adopt-value(Int $handle --> ONNXRuntime::Value) is export(:internal) {
+sub kind-of(Int $handle --> Int) {
     my int32 $kind;
     check ortbind_value_get_kind($handle, $kind);
+    $kind
+}
+
+#| An object of the right class for a new handle.
+sub adopt-value(Int $handle, Int $kind = kind-of($handle) --> ONNXRuntime::Value)
+        is export(:internal) {
     given $kind {
         when ORTBIND_KIND_TENSOR { adopt-tensor($handle) }
         when ORTBIND_KIND_SEQUENCE { adopt-as(ONNXRuntime::Sequence, $handle) }
@@ -103,12 +108,6 @@ sub adopt-value(Int $handle --> ONNXRuntime::Value) is export(:internal) {
             refuse('sparse and opaque values are not supported', X::ONNXRuntime::Unsupported);
         }
     }
-}
-
-#| Hands a value out as a result that need not be closed.
-sub unowned(ONNXRuntime::Value:D $value) is export(:internal) {
-    left-to-collector($value.bytes) if $value ~~ ONNXRuntime::Tensor;
-    collectable($value)
 }
 
 #| A numeric tensor as a native array, another as a flat list, and other values as plain data.
@@ -128,5 +127,5 @@ sub count-parts(ONNXRuntime::Value $value --> Int) {
 }
 
 sub part(ONNXRuntime::Value $value, Int $index --> ONNXRuntime::Value) {
-    adopt-value(get-int(&ortbind_value_get_part, handle-of($value), $index))
+    adopt-value(allocate(&ortbind_value_get_part, handle-of($value), $index))
 }

@@ -1,5 +1,6 @@
 use NativeCall;
 use ONNXRuntime::Internal::Call;
+use ONNXRuntime::Internal::Collector;
 use ONNXRuntime::Internal::Handle;
 use ONNXRuntime::Internal::Packing;
 use ONNXRuntime::Internal::Raw;
@@ -190,7 +191,7 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
     #| A new tensor with the same contents, in the same memory or in another.
     method clone(:$memory = self.memory --> ONNXRuntime::Tensor) {
         refuse-unknown(%_);
-        adopt-tensor(with-memory($memory, { get-int(&ortbind_tensor_clone, handle-of(self), $_) }))
+        adopt-tensor with-memory($memory, { allocate(&ortbind_tensor_clone, handle-of(self), $_) })
     }
 
     #| The same memory under another shape, with no copy. One dimension may be C<*>.
@@ -203,7 +204,7 @@ class ONNXRuntime::Tensor is ONNXRuntime::Value does Positional {
     #| A copy of C<$start ..^ $end> along an axis, in the same memory. -1 is the last axis.
     method slice(Int:D $start, Int:D $end, Int:D :$axis = 0 --> ONNXRuntime::Tensor) {
         refuse-unknown(%_);
-        adopt-tensor(get-int(&ortbind_tensor_slice, handle-of(self), $axis, $start, $end))
+        adopt-tensor(allocate(&ortbind_tensor_slice, handle-of(self), $axis, $start, $end))
     }
 
     #| The address of its host memory, for NativeCall. Valid while the tensor lives.
@@ -291,7 +292,7 @@ sub with-shape($shape, Int $count, &build) {
 sub make-tensor(&function, $memory, Str $type, $shape, |rest) {
     my @extents := int64s($shape, 'a shape');
     adopt-tensor with-memory($memory, {
-        get-int(&function, $_, type-code($type), address-of(@extents), +@extents, |rest)
+        allocate(&function, $_, type-code($type), address-of(@extents), +@extents, |rest)
     })
 }
 

@@ -2,6 +2,7 @@
 unit module ONNXRuntime::Internal::Call;
 
 use NativeCall;
+use ONNXRuntime::Internal::Collector;
 use ONNXRuntime::Internal::Raw;
 use ONNXRuntime::Internal::Text;
 use X::ONNXRuntime;
@@ -33,6 +34,23 @@ sub check(Pointer $error --> Nil) is export is hidden-from-backtrace {
     throw-error($error) if $error.DEFINITE;
 }
 
+#| Throws an error, unless memory ran out. What the collector has yet to free may be the cause of
+#| that, so this collects, and the caller tries once more.
+sub recover(Pointer:D $error --> Nil) is export is hidden-from-backtrace {
+    throw-error($error) if ortbind_error_get_code($error) != ORTBIND_CODE_OUT_OF_MEMORY;
+    ortbind_error_free($error);
+    collect-fully;
+}
+
+#| Calls a function and checks its result, with a second try if C<recover> allows one.
+sub check-retrying(&function, |arguments --> Nil) is export is hidden-from-backtrace {
+    my $error := function(|arguments);
+    if $error.DEFINITE {
+        recover($error);
+        check function(|arguments);
+    }
+}
+
 sub throw-error(Pointer $error) is hidden-from-backtrace {
     my $code = ortbind_error_get_code($error);
     my $message = text-at(ortbind_error_get_message($error));
@@ -56,6 +74,14 @@ sub get-int(&function, |arguments --> Int) is export is hidden-from-backtrace {
     my int64 $result;
     check function(|arguments, $result);
     $result
+}
+
+#| For a function that gives the handle of something that may take much memory.
+sub allocate(&function, |arguments --> Int) is export is hidden-from-backtrace {
+    collect-if-grown;
+    my int64 $handle;
+    check-retrying &function, |arguments, $handle;
+    $handle
 }
 
 sub get-pointer(&function, |arguments --> Pointer) is export is hidden-from-backtrace {
@@ -114,13 +140,13 @@ sub microseconds(Real:D $seconds --> Int) is export {
 #| Gives a block named arguments as the core's options and their count, and checks its result.
 sub with-options(%named, &call --> Nil) is export is hidden-from-backtrace {
     unless %named {
-        check call(Pointer, 0);
+        check-retrying &call, Pointer, 0;
         return;
     }
     my @options = %named.sort(*.key).map({ slip options(.key.subst('-', '_', :g), .value) });
     my @strings = @options.map({ slip c-string(.key), c-string(.value) });
     my int64 @addresses = @strings.map({ +address-of($_) });
-    check call(address-of(@addresses), +@options);
+    check-retrying &call, address-of(@addresses), +@options;
 }
 
 multi options(Str, Any:U) { Empty }

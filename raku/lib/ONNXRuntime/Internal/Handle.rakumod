@@ -1,11 +1,6 @@
 use ONNXRuntime::Internal::Call;
 use X::ONNXRuntime;
 
-# A collection promotes the result in use, and a few of those bring on a full one, which is slow.
-# A lower figure would keep less garbage, but a loop of large results would mostly collect.
-my constant COLLECT_EVERY_BYTES = 128 * 1024 * 1024;
-
-my atomicint $uncollected-bytes = 0;
 my atomicint $reported = 0;
 my Bool $tracing;
 
@@ -70,14 +65,6 @@ class ONNXRuntime::Internal::Handle {
     sub collectable(::?CLASS:D $object) is export {
         $object!excuse
     }
-}
-
-#| Accounts for memory that only the collector will free. MoarVM does not count what lies outside
-#| its heap, so a loop of large results could reach gigabytes between two collections.
-sub left-to-collector(Int $bytes --> Nil) is export {
-    return if atomic-fetch-add($uncollected-bytes, $bytes) + $bytes < COLLECT_EVERY_BYTES;
-    atomic-assign($uncollected-bytes, 0);
-    VM.request-garbage-collection;
 }
 
 sub trace-leaks(Bool:D $on --> Nil) is export {

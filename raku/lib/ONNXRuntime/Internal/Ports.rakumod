@@ -24,6 +24,7 @@ class ONNXRuntime::Internal::Ports {
     has %!takers;
     # The model's own bytes of each name, which a Str may have normalised.
     has %!c-names;
+    has %!addresses;
 
     submethod BUILD(Int:D :$session!) {
         $!inputs = self!read($session, ORTBIND_ROLE_INPUT);
@@ -34,6 +35,11 @@ class ONNXRuntime::Internal::Ports {
 
     method c-name(Str:D $name --> Blob) {
         %!c-names{$name} // c-string($name)
+    }
+
+    #| The address of C<c-name>, which lasts as long as this object. Undefined for an unknown name.
+    method name-address(Str:D $name --> Int) {
+        %!addresses{$name} // Int
     }
 
     #| A new value for an input. With C<:borrow> it may use the memory of C<$data>.
@@ -79,6 +85,7 @@ class ONNXRuntime::Internal::Ports {
         my @blobs := take-blobs($texts);
         my ($name, $description, $memory, @dimensions) = @blobs.map(&text-of);
         %!c-names{$name} = buf8.new(@blobs[0]).push(0);
+        %!addresses{$name} = +address-of(%!c-names{$name});
         my $shape = @extents.head($rank max 0).map({ $_ < 0 ?? Whatever.new !! .Int }).List.eager;
         ONNXRuntime::Port.new(
             :$name, :$description, :$memory,

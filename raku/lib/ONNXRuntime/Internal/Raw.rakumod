@@ -431,14 +431,14 @@ sub ortbind_session_end_profiling(int64 $session, Pointer $path is rw --> Pointe
 
 sub ortbind_session_run(
     int64 $session,
-    Pointer $input-names is rw,
+    Pointer $input-names,
     Pointer $inputs,
     int64 $input-count,
-    Pointer $output-names is rw,
+    Pointer $output-names,
     int64 $output-count,
     int64 $memory,
-    int64 $outputs is rw,
-    int32 $kinds is rw
+    Pointer $outputs,
+    Pointer $kinds
     --> Pointer
 ) is native(&library) is export { * }
 
@@ -533,7 +533,7 @@ sub ortbind_queue_close(int64 $queue --> Pointer)
 sub ortbind_queue_poll(
     int64 $queue,
     int64 $microseconds,
-    int64 $tags is rw,
+    Pointer $tags,
     int64 $capacity,
     int64 $count is rw
     --> Pointer

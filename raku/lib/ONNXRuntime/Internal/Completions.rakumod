@@ -1,0 +1,58 @@
+#| Waits for every started run of the process, on one thread that is not the scheduler's.
+unit module ONNXRuntime::Internal::Completions;
+
+use NativeCall;
+use ONNXRuntime::Internal::Call;
+use ONNXRuntime::Internal::Raw;
+
+my constant TAGS_PER_POLL = 64;
+
+my Lock $lock .= new;
+my Int $queue;
+# By the handle of the completion, which is also its tag.
+my %callbacks;
+
+#| Takes over a completion, and calls a block with the run's exception, or Nil, once it has ended.
+#| The block holds up all other runs' blocks, so it must neither wait nor run a user's code.
+sub when-complete(Int $completion, &callback --> Nil) is export {
+    CATCH { abandon($completion) }
+    $lock.protect: {
+        $queue //= start-polling();
+        %callbacks{$completion} = &callback;
+    }
+    check ortbind_completion_notify($completion, $queue, $completion);
+}
+
+sub abandon(Int $completion --> Nil) {
+    $lock.protect: { %callbacks{$completion}:delete };
+    try check ortbind_completion_cancel($completion);
+    outcome-of($completion);
+}
+
+sub start-polling(--> Int) {
+    my $created = get-int(&ortbind_queue_create);
+    Thread.start({ poll($created) }, :app_lifetime, :name<ortbind-queue>);
+    $created
+}
+
+sub poll(Int $polled) {
+    my int64 @tags;
+    @tags[TAGS_PER_POLL - 1] = 0;
+    loop {
+        for ^get-int(&ortbind_queue_poll, $polled, -1, address-of(@tags), TAGS_PER_POLL) -> $index {
+            finish(@tags[$index]);
+        }
+    }
+}
+
+sub finish(Int $completion --> Nil) {
+    my &callback = $lock.protect({ %callbacks{$completion}:delete });
+    callback(outcome-of($completion));
+}
+
+sub outcome-of(Int $completion) {
+    LEAVE check ortbind_completion_close($completion);
+    CATCH { default { return $_ } }
+    check ortbind_completion_wait($completion);
+    Nil
+}
