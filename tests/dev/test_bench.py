@@ -1,10 +1,11 @@
 import math
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from tools.dev import bench
-from tools.dev.benchmarks import Benchmark, Row, interleave
+from tools.dev.benchmarks import Benchmark, Row, _weights, interleave
 from tools.dev.benchmarks._race import require_equal
 from tools.dev.process import DevError
 
@@ -120,3 +121,29 @@ def test_neither_a_partial_run_nor_a_quick_one_reaches_the_manual(page):
     with pytest.raises(DevError, match="no results for small on cpu"):
         bench.publish(known)
     assert "stale" in page.read_text()
+
+
+def test_a_rehearsal_runs_only_when_quick_and_prints_no_figure(capsys):
+    row = Row("work", "tokens/s", [4321], "peer", [1234], at_least=3)
+    known = {"b": Benchmark("", lambda _: [row], ["cuda"], rehearsals=["cpu"])}
+    with pytest.raises(DevError, match="does not run on cpu"):
+        bench.run(known, ["b"], "cpu", check=False)
+    assert bench.run(known, ["b"], "cpu", check=False, quick=True) == 0
+    printed = capsys.readouterr().out
+    assert "ran work, against peer" in printed
+    assert "tokens/s" not in printed
+
+
+def test_a_wider_tolerance_still_has_a_bound():
+    require_equal({"a": [10.0, 1.0], "b": [10.0, 1.25]}, tolerance=0.03)
+    with pytest.raises(DevError, match="disagree"):
+        require_equal({"a": [10.0, 1.0], "b": [10.0, 1.35]}, tolerance=0.03)
+
+
+def test_random_weights_are_float16_numbers_of_a_trained_models_size(tmp_path):
+    count = _weights.CHUNK // 2 + 5
+    _weights.write(tmp_path / "weights", 2 * count)
+    values = np.fromfile(tmp_path / "weights", "<f2").astype(float)
+    assert len(values) == count
+    assert np.all((np.abs(values) >= 1 / 128) & (np.abs(values) < 1 / 16))
+    assert abs(values.mean()) < 1e-4

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.models import FLOAT, INT64, constant, graph, node, tensor
+from tests.models import FLOAT, INT64, _gpu_benchmarks, constant, graph, node, tensor
 from tests.models._wiring import Wiring
 from tests.models.decoders import NEW, Size, Transformer, cache_names, concat_attention, decoder
 
@@ -83,6 +83,7 @@ def main(folder):
     }
     for name, model in built.items():
         (folder / f"{name}.onnx").write_bytes(model.SerializeToString())
+    _gpu_benchmarks.write(folder)
 
 
 if __name__ == "__main__":

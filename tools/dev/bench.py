@@ -38,8 +38,13 @@ def run(
     """Returns 1 if a benchmark could not run or, with `check`, if a goal was missed."""
     EFFORT.quick = quick
     may_skip = on is None and not check and not process.in_ci()
-    if not quick:
-        print(f"{_machine()}. Medians, with the quartiles in brackets.")
+    if quick:
+        known = {
+            name: dataclasses.replace(each, targets=(*each.targets, *each.rehearsals))
+            for name, each in known.items()
+        }
+    else:
+        print(f"{machine()}. Medians, with the quartiles in brackets.")
     verdicts = []
     broken = []
     for step in planning.plan("benchmark", known, names, on):
@@ -49,17 +54,21 @@ def run(
             broken += [] if may_skip else [step]
             continue
         try:
-            verdicts += [row.verdict for row in _measure(step, known[step.name])]
+            verdicts += [row.verdict for row in _measure_and_keep(step, known[step.name])]
         except DevError as error:
             print(error)
             broken.append(step)
 
-    met, tied, missed = map(verdicts.count, ("met", "tie", "missed"))
     if not quick:
-        print(f"\n{met} goals met, {tied} tied, {missed} missed")
+        print(f"\n{tally(verdicts)}")
     if broken:
         print(f"could not run: {', '.join(map(str, broken))}")
-    return 1 if broken or (check and missed) else 0
+    return 1 if broken or (check and "missed" in verdicts) else 0
+
+
+def tally(verdicts: Sequence[str]) -> str:
+    met, tied, missed = map(verdicts.count, ("met", "tie", "missed"))
+    return f"{met} goals met, {tied} tied, {missed} missed"
 
 
 def publish(known: Mapping[str, Benchmark]) -> None:
@@ -78,11 +87,9 @@ def publish(known: Mapping[str, Benchmark]) -> None:
     process.say(f"wrote {page} and its chart")
 
 
-def _measure(step: planning.Step, benchmark: Benchmark) -> list[Row]:
-    target = targets.prepare(step.target or "cpu")
+def measure(benchmark: Benchmark, target: targets.Target) -> list[Row]:
+    """Runs one benchmark, and prints its rows as they come. A quick run prints no figures."""
     print(f"on {target.description}")
-    if not EFFORT.quick:
-        _file(step).unlink(missing_ok=True)
     start = time.monotonic()
     rows: list[Row] = []
     for row in benchmark.run(target):
@@ -94,8 +101,16 @@ def _measure(step: planning.Step, benchmark: Benchmark) -> list[Row]:
     if not rows:
         raise DevError("nothing was measured")
     print(f"took {time.monotonic() - start:.0f} s")
+    return rows
+
+
+def _measure_and_keep(step: planning.Step, benchmark: Benchmark) -> list[Row]:
+    target = targets.prepare(step.target or "cpu")
     if not EFFORT.quick:
-        results = Results(step.name, target.name, target.description, _machine(), rows)
+        _file(step).unlink(missing_ok=True)
+    rows = measure(benchmark, target)
+    if not EFFORT.quick:
+        results = Results(step.name, target.name, target.description, machine(), rows)
         RESULTS.mkdir(parents=True, exist_ok=True)
         _file(step).write_text(json.dumps(dataclasses.asdict(results)))
     return rows
@@ -110,7 +125,7 @@ def _load(step: planning.Step) -> Results:
     return Results(**fields | {"rows": [Row(**row) for row in fields["rows"]]})
 
 
-def _machine() -> str:
+def machine() -> str:
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text() if details.exists() else "")
     return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores"

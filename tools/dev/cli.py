@@ -25,6 +25,7 @@ from tools.dev.process import DevError
 
 # Commands that read their own arguments: the module of that name has `main(arguments) -> int`.
 DELEGATED = {
+    "bundle": "pack the tests and benchmarks for a GPU with no network",
     "demo": "run the main job on a real model",
     "package": "build the packages into dist/",
 }

@@ -99,6 +99,8 @@ class Benchmark:
     run: Callable[[Target], Iterable[Row]]
     targets: Sequence[str] = ("cpu",)
     default: bool = True
+    # Further targets, for quick runs alone: they show that a benchmark for a GPU works.
+    rehearsals: Sequence[str] = ()
 
 
 def interleave(rounds: int, sides: Mapping[str, Callable[[], T]]) -> dict[str, list[T]]:

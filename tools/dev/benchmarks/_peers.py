@@ -29,6 +29,13 @@ def place(target: Target) -> str:
     return "webgpu (software driver)" if target.name == "webgpu" else target.name
 
 
+def without_kernels(simulator: Target) -> Target:
+    """The simulator, set to pass over the kernels that it cannot run. Results are then garbage."""
+    # Before ONNX Runtime launches its XQA kernel, it reads a size out of the GPU's code.
+    variables = {**simulator.variables, "CUDA_SIM_LEDGER_ONLY": "1", "ORT_ENABLE_XQA": "0"}
+    return dataclasses.replace(simulator, variables=variables)
+
+
 def floats(model: str, count: int, ports: int = 0) -> Settings:
     """Work for the sides of `bound_sides`: x and y, or so many numbered ones, of `count` floats."""
     suffixes = [str(index) for index in range(ports)] or [""]

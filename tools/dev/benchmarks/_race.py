@@ -55,12 +55,17 @@ class Times:
 
 
 def race(
-    target: Target, sides: Mapping[str, Side], work: Settings, schedule: Schedule
+    target: Target,
+    sides: Mapping[str, Side],
+    work: Settings,
+    schedule: Schedule,
+    *,
+    tolerance: float | None = TOLERANCE,
 ) -> dict[str, list[float]]:
     """The samples of each side. Sample i of all the sides comes from the same round."""
     samples: dict[str, list[float]] = {name: [] for name in sides}
     for _ in range(EFFORT.choose(full=schedule.launches, quick=1)):
-        with launch(target, sides, work) as workers:
+        with launch(target, sides, work, tolerance=tolerance) as workers:
             for name, found in time_rounds(workers, schedule).items():
                 samples[name] += found
     return samples
@@ -68,9 +73,17 @@ def race(
 
 @contextmanager
 def launch(
-    target: Target, sides: Mapping[str, Side], work: Settings, *, count_allocations: bool = False
+    target: Target,
+    sides: Mapping[str, Side],
+    work: Settings,
+    *,
+    count_allocations: bool = False,
+    tolerance: float | None = TOLERANCE,
 ) -> Iterator[dict[str, Worker]]:
-    """Starts the sides, and afterwards checks that they all computed the same."""
+    """Starts the sides, and afterwards checks that they all computed the same.
+
+    No tolerance is for a device that computes nothing.
+    """
     with ExitStack() as stack:
         workers = {
             name: stack.enter_context(
@@ -79,7 +92,9 @@ def launch(
             for name, side in sides.items()
         }
         yield workers
-        require_equal({name: worker.result() for name, worker in workers.items()})
+        results = {name: worker.result() for name, worker in workers.items()}
+        if tolerance is not None:
+            require_equal(results, tolerance)
 
 
 def time_rounds(workers: Mapping[str, Worker], schedule: Schedule) -> dict[str, list[float]]:
@@ -95,7 +110,7 @@ def time_rounds(workers: Mapping[str, Worker], schedule: Schedule) -> dict[str, 
     }
 
 
-def require_equal(results: Mapping[str, Sequence[float]]) -> None:
+def require_equal(results: Mapping[str, Sequence[float]], tolerance: float = TOLERANCE) -> None:
     """Raises unless all the results are the first one, and that is something."""
     (first, expected), *others = results.items()
     if not any(expected) or not math.isfinite(sum(expected)):
@@ -105,7 +120,7 @@ def require_equal(results: Mapping[str, Sequence[float]]) -> None:
             continue
         if len(found) != len(expected):
             raise DevError(f"{name} gave {len(found)} values, but {first} gave {len(expected)}")
-        allowed = TOLERANCE * max(map(abs, expected))
+        allowed = tolerance * max(map(abs, expected))
         for index, (a, b) in enumerate(zip(found, expected, strict=True)):
             if not abs(a - b) <= allowed:
                 raise DevError(f"{name} and {first} disagree: value {index} is {a} against {b}")

@@ -19,7 +19,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.dev import cmake, freshness, jdk, maven, process
+from tools.dev import bundled, cmake, freshness, jdk, maven, process
 from tools.dev.fetch import pip
 from tools.dev.languages import raku
 from tools.dev.paths import BUILD, ROOT
@@ -29,7 +29,7 @@ from tools.dev.targets import Target
 Settings = Mapping[str, object]
 
 PACKAGE = "dev.ortbind.benchmarks"
-DEFAULTS: Settings = {"threads": 1, "turn": 20}
+DEFAULTS: Settings = {"threads": 1, "turn": 20, "graphs": "false"}
 # Touched at the start, so that the heap neither faults while timed nor grows while measured.
 JVM_OPTIONS = ("-XX:+UseG1GC", "-XX:+AlwaysPreTouch")
 
@@ -144,6 +144,8 @@ def start(
 @functools.cache
 def models() -> Path:
     """The folder of the models that tests/models/_benchmarks.py describes."""
+    if bundled.is_running():
+        return ROOT / bundled.BENCHMARK_MODELS
     folder = BUILD / "bench/models"
     interpreter = pip.python("python")
     sources = freshness.files_under(ROOT / "tests/models")
@@ -154,6 +156,8 @@ def models() -> Path:
 
 @functools.cache
 def java_classpath() -> list[Path]:
+    if bundled.is_running():
+        return bundled.classpath(bundled.JAVA_BENCHMARKS)
     return maven.classpath("benchmarks")
 
 
@@ -167,7 +171,7 @@ def _program(side: Side, target: Target) -> process.Command:
         return [raku.programs() / "raku", "-I", raku.DISTRIBUTION, worker, side.name]
     classpath = [*java_classpath(), *side.classpath]
     return [
-        *jdk.java(),
+        *(bundled.java() if bundled.is_running() else jdk.java()),
         *JVM_OPTIONS,
         f"-Xms{side.heap}",
         f"-Xmx{side.heap}",
@@ -184,7 +188,7 @@ def _program(side: Side, target: Target) -> process.Command:
 
 @functools.cache
 def _core() -> Path:
-    return cmake.library()
+    return ROOT / bundled.CORE if bundled.is_running() else cmake.library()
 
 
 @functools.cache

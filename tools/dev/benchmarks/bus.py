@@ -1,9 +1,8 @@
 """Bytes between host and GPU, from the simulator's ledger. Nothing here is timed."""
 
-import dataclasses
 from collections.abc import Iterator
 
-from tools.dev.benchmarks import EFFORT, Benchmark, Row, _workers, cache, chain
+from tools.dev.benchmarks import EFFORT, Benchmark, Row, _peers, _workers, cache, chain
 from tools.dev.benchmarks._peers import OFFICIAL_BEST
 from tools.dev.benchmarks._race import OURS, launch
 from tools.dev.benchmarks._workers import java
@@ -31,8 +30,7 @@ def _chain(target: Target) -> Row:
 
 def _decoder(target: Target) -> Row:
     # The simulator cannot run a decoder's kernels, so there are no results to compare.
-    variables = {**target.variables, "CUDA_SIM_LEDGER_ONLY": "1"}
-    counting = dataclasses.replace(target, variables=variables)
+    counting = _peers.without_kernels(target)
     tokens = EFFORT.choose(full=cache.TOKENS, quick=4)
     moved = []
     for name in ("Decoding.Ortbind", "Decoding.Official"):

@@ -1,23 +1,27 @@
 package dev.ortbind.benchmarks;
 
+import ai.onnxruntime.NodeInfo;
+import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.TensorInfo;
 import dev.ortbind.ElementType;
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtDeviceMemorySpec;
 import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtIoBinding;
 import dev.ortbind.OrtKvCacheOptions;
-import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +57,7 @@ abstract class Decoding implements Side {
   }
 
   @Override
-  public final float[] result() {
+  public float[] result() {
     return logits;
   }
 
@@ -101,6 +105,12 @@ abstract class Decoding implements Side {
       try (OrtDeviceTensor output = binding.output("logits")) {
         return output.toFloatArray();
       }
+    }
+
+    @Override
+    public float[] result() {
+      Sessions.requireNoRunWithoutGraph(binding);
+      return super.result();
     }
   }
 
@@ -154,6 +164,7 @@ abstract class Decoding implements Side {
     private final OrtSession session;
     private final OrtSession.RunOptions options;
     private final List<Map.Entry<String, String>> pairs;
+    private final Set<String> names;
     private final OnnxTensor empty;
     private final Map<String, LongBuffer> buffers = new HashMap<>();
     private OrtSession.@Nullable Result previous;
@@ -163,13 +174,19 @@ abstract class Decoding implements Side {
       session = Sessions.official(settings, "model");
       options = new OrtSession.RunOptions();
       pairs = cachePairs(session.getInputNames());
-      empty = OnnxTensor.createTensor(env, FloatBuffer.allocate(0), emptyCacheShape);
+      names = session.getInputNames();
+      NodeInfo past = Objects.requireNonNull(session.getInputInfo().get(pairs.getFirst().getKey()));
+      OnnxJavaType type = ((TensorInfo) past.getInfo()).type;
+      empty = OnnxTensor.createTensor(env, Data.directBytes(0), emptyCacheShape, type);
     }
 
     @Override
     float[] decode(long[] ids, int at) throws OrtException {
       Map<String, OnnxTensor> integers = new HashMap<>();
       for (Map.Entry<String, long[]> input : integerInputs(ids, at).entrySet()) {
+        if (!names.contains(input.getKey())) {
+          continue;
+        }
         long[] rows = input.getValue();
         LongBuffer buffer =
             buffers.computeIfAbsent(input.getKey(), _ -> Data.direct(new long[batch * tokens]));

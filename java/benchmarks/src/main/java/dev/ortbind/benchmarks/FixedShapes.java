@@ -68,6 +68,7 @@ final class FixedShapes {
 
     @Override
     public float[] result() {
+      Sessions.requireNoRunWithoutGraph(binding);
       return Data.join(outputs.stream().map(OrtDeviceTensor::toFloatArray).toList());
     }
   }

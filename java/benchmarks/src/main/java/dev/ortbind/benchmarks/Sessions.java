@@ -4,6 +4,7 @@ import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import dev.ortbind.IoBindingSession;
+import dev.ortbind.OrtIoBinding;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,7 +21,15 @@ final class Sessions {
   }
 
   static IoBindingSession open(Path model, Settings settings) {
-    return IoBindingSession.builder(model).device(settings.text("device")).intraOpThreads(1).open();
+    var builder = IoBindingSession.builder(model).device(settings.text("device"));
+    return builder.intraOpThreads(1).graphCapture(settings.flag("graphs")).open();
+  }
+
+  /** Keeps a side that was to replay graphs from being reported as one that did. */
+  static void requireNoRunWithoutGraph(OrtIoBinding binding) {
+    if (binding.runsWithoutGraph() != 0) {
+      throw new IllegalStateException(binding.runsWithoutGraph() + " runs had no graph");
+    }
   }
 
   static OrtSession official(Settings settings, String key) throws OrtException {

@@ -25,6 +25,10 @@ record Settings(Map<String, String> values) {
     return Integer.parseInt(text(key));
   }
 
+  boolean flag(String key) {
+    return Boolean.parseBoolean(text(key));
+  }
+
   Path path(String key) {
     return Path.of(text(key));
   }
