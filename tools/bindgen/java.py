@@ -20,6 +20,7 @@ class Variant:
 
     suffix: str = ""
     # A critical call may be given heap memory, but stalls the garbage collector while it lasts.
+    # It must never wait for a device, a run or a copy.
     critical: bool = False
     # Extra trailing segments, which C ignores. FFM keeps their arenas open during the call.
     holds: int = 0
@@ -31,7 +32,6 @@ _PLAIN = [Variant()]
 _HOLDS_ONE = [Variant(holds=1)]
 _HOLDS_TWO = [Variant(holds=2)]
 _HOLDS_ALL = Variant("HoldingAll", holds_array=True)
-_HOST_COPY = [Variant(holds=1), Variant("Critical", critical=True, holds=1)]
 
 # Every function that reads or writes the elements of a tensor, which may be a wrapped segment,
 # needs holds here.
@@ -42,12 +42,15 @@ VARIANTS: dict[str, list[Variant]] = {
     "ortbind_map_create": _HOLDS_TWO,
     "ortbind_optional_create": _HOLDS_ONE,
     "ortbind_tensor_create": [Variant(), Variant("Critical", critical=True)],
-    "ortbind_tensor_write": _HOST_COPY,
-    "ortbind_tensor_read": _HOST_COPY,
+    "ortbind_tensor_write": _HOLDS_ONE,
+    "ortbind_tensor_read": _HOLDS_ONE,
+    "ortbind_tensor_try_write": [Variant(critical=True, holds=1)],
+    "ortbind_tensor_try_read": [Variant(critical=True, holds=1)],
     "ortbind_tensor_copy": _HOLDS_TWO,
     "ortbind_tensor_clone": _HOLDS_ONE,
     "ortbind_tensor_slice": _HOLDS_ONE,
     "ortbind_transfer_start": _HOLDS_TWO,
+    "ortbind_session_run": [Variant(), _HOLDS_ALL],
     "ortbind_binding_bind_input": _HOLDS_ONE,
     "ortbind_binding_bind_state": _HOLDS_ONE,
     "ortbind_binding_run": [Variant(), Variant("Holding", holds=4), _HOLDS_ALL],
@@ -94,6 +97,7 @@ def _downcalls(name: str, noun: str, functions: list[Function]) -> str:
             *imports,
             "",
             f"/** The functions {{@code ortbind_{noun}_*}}, each linked at its first call. */",
+            '@SuppressWarnings("NullAway") // A handle is null only before its first call.',
             f"public final class {name} {{",
             f"  private {name}() {{}}",
             *methods,
@@ -110,10 +114,18 @@ def _method(function: Function, variant: Variant) -> list[str]:
     name = _camel(_RENAMED_VERBS.get(function.verb, function.verb)) + variant.suffix
     signature = f"({''.join(letter for letter, _ in parameters)}){result}"
     link = "linkCritical" if variant.critical else "link"
+    # A class whose initializer throws, as linking does on a full heap, stays broken for good. So the
+    # method links, which can be tried again, and the class only makes the handle a constant.
+    linked = name + "Handle"
     return [
+        f"  private static volatile MethodHandle {linked};",
+        "",
         *_declaration(f"public static {_JAVA_TYPES[result]} {name}", parameters),
         "    final class Link {",
-        *_field(f'Downcalls.{link}("{function.name}", "{signature}");'),
+        f"      static final MethodHandle HANDLE = {linked};",
+        "    }",
+        f"    if ({linked} == null) {{",
+        *_assignment(linked, f'Downcalls.{link}("{function.name}", "{signature}");'),
         "    }",
         "    try {",
         *_invocation(result, [name for _, name in parameters]),
@@ -148,8 +160,8 @@ def _declaration(start: str, parameters: list[tuple[str, str]]) -> list[str]:
     )
 
 
-def _field(value: str) -> list[str]:
-    start = "      static final MethodHandle HANDLE ="
+def _assignment(name: str, value: str) -> list[str]:
+    start = f"      {name} ="
     return _first_that_fits([f"{start} {value}"], [start, f"          {value}"])
 
 
@@ -159,10 +171,12 @@ def _invocation(result: str, names: list[str]) -> list[str]:
     if result == "V":
         return [f"      {call}{arguments}"]
     start = f"      return ({_JAVA_TYPES[result]})"
+    one_per_line = ",\n".join(f"              {name}" for name in names) + ");"
     return _first_that_fits(
         [f"{start} {call}{arguments}"],
         [start, f"          {call}{arguments}"],
         [start, f"          {call}", f"              {arguments}"],
+        [start, f"          {call}", *one_per_line.splitlines()],
     )
 
 

@@ -92,6 +92,11 @@ record Anchor(MemorySegment segment, boolean closeable, boolean hasDeleter) {
     return !closeable && !segment.scope().equals(Arena.global().scope());
   }
 
+  @SuppressWarnings("ReferenceEquality") // NONE is a marker.
+  boolean isNone() {
+    return this == NONE;
+  }
+
   boolean isClosed() {
     return closeable && !segment.scope().isAlive();
   }

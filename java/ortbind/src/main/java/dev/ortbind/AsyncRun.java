@@ -1,51 +1,50 @@
 package dev.ortbind;
 
+import dev.ortbind.internal.Callbacks;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinWorkerThread;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A started run as a future.
+ * A started run as a future, which never completes before its binding is usable.
  *
- * <p>The core has no callbacks, so a platform thread of ours waits in it, and the caller only
- * parks.
+ * <p>So every way of completing it goes to a second future, the verdict. That stops the run, and is
+ * copied here once the run has been collected.
  */
-final class AsyncRun extends CompletableFuture<Void> {
-  // Threads are made as needed and end when idle. Past this many runs, completions queue.
-  private static final int MAX_WAITERS = 256;
-  private static final Executor WAITERS =
-      new ForkJoinPool(MAX_WAITERS, AsyncRun::newWaiter, null, /* asyncMode= */ true);
+@SuppressWarnings("FutureReturnValueIgnored") // The verdict's methods return the verdict.
+final class AsyncRun extends CompletableFuture<@Nullable Void> {
+  final StartedRun run;
 
-  private final Runnable wait;
-  private final Runnable stop;
-  private final ReentrantLock lock = new ReentrantLock();
-
-  /** The run's own end, with its failure or null. Users can complete only the outer future. */
-  private final CompletableFuture<@Nullable Throwable> outcome = new CompletableFuture<>();
-
+  private final CompletableFuture<@Nullable Void> verdict = new CompletableFuture<>();
   private volatile boolean cancelRequested;
 
-  AsyncRun(Runnable wait, Runnable stop) {
-    this.wait = wait;
-    this.stop = stop;
+  AsyncRun(OrtIoBinding binding) {
+    run = new StartedRun(binding, this::publish);
+    Runnable stop = run::cancel;
+    verdict.whenComplete(
+        (_, _) -> {
+          if (!run.isCollected()) {
+            Callbacks.persist(stop);
+          }
+        });
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // stopRun throws nothing.
-  void begin() {
-    whenComplete((_, _) -> stopRun()); // For orTimeout and the like.
-    WAITERS.execute(this::waitForRun);
+  @Override
+  public @Nullable Void join() {
+    run.awaitEndUninterruptibly();
+    publishIfNothingDepends();
+    return super.join();
   }
 
-  boolean hasEnded() {
-    return outcome.isDone();
-  }
-
-  void parkUntilEnded() {
-    outcome.join();
+  @Override
+  public @Nullable Void get() throws InterruptedException, ExecutionException {
+    run.awaitEnd();
+    publishIfNothingDepends();
+    return super.get();
   }
 
   /** Waits for the run to stop, so that false can mean that it succeeded and state advanced. */
@@ -53,57 +52,90 @@ final class AsyncRun extends CompletableFuture<Void> {
   public boolean cancel(boolean mayInterruptIfRunning) {
     if (!isDone()) {
       cancelRequested = true;
-      stopRun();
-      publish(outcome.join());
+      stopAndCollect();
+      publish();
     }
     return isCancelled();
   }
 
-  private void waitForRun() {
-    Throwable failure = null;
-    try {
-      wait.run();
-    } catch (RuntimeException | Error thrown) {
-      failure = thrown;
-    }
-    lock.lock();
-    try {
-      outcome.complete(failure);
-    } finally {
-      lock.unlock();
-    }
-    publish(failure);
+  @Override
+  public boolean complete(@Nullable Void value) {
+    boolean first = verdict.complete(null);
+    stopAndCollect();
+    publish();
+    return first;
   }
 
-  // Under the lock, so that it cannot hit a later run that was started once this one had ended.
-  private void stopRun() {
-    lock.lock();
-    try {
-      if (!hasEnded()) {
-        stop.run();
-      }
-    } catch (IllegalStateException closed) {
-      // Closing the binding waits for the run, which is all that can be done now.
-    } finally {
-      lock.unlock();
+  @Override
+  public boolean completeExceptionally(Throwable failure) {
+    boolean first = verdict.completeExceptionally(failure);
+    stopAndCollect();
+    publish();
+    return first;
+  }
+
+  @Override
+  public void obtrudeValue(@Nullable Void value) {
+    complete(null);
+    super.obtrudeValue(null);
+  }
+
+  @Override
+  public void obtrudeException(Throwable failure) {
+    completeExceptionally(failure);
+    super.obtrudeException(failure);
+  }
+
+  // The inherited two would wait for the run on the one thread that serves all time-outs of a JVM.
+  @Override
+  public CompletableFuture<@Nullable Void> orTimeout(long timeout, TimeUnit unit) {
+    verdict.orTimeout(timeout, unit);
+    return this;
+  }
+
+  @Override
+  public CompletableFuture<@Nullable Void> completeOnTimeout(
+      @Nullable Void value, long timeout, TimeUnit unit) {
+    verdict.completeOnTimeout(null, timeout, unit);
+    return this;
+  }
+
+  @Override
+  public CompletableFuture<@Nullable Void> completeAsync(
+      Supplier<? extends @Nullable Void> supplier, Executor executor) {
+    verdict.completeAsync(supplier, executor);
+    return this;
+  }
+
+  /** A waiter then needs no other thread, for which a full heap would have no room. */
+  private void publishIfNothingDepends() {
+    if (!isDone() && getNumberOfDependents() == 0) {
+      publish();
     }
   }
 
-  private void publish(@Nullable Throwable failure) {
+  private void stopAndCollect() {
+    run.cancel();
+    run.awaitEndUninterruptibly();
+    run.collect();
+  }
+
+  /** Call once the run has ended, as often as you like. */
+  private void publish() {
+    Throwable failure = run.collect();
     if (failure == null) {
-      complete(null);
+      verdict.complete(null);
     } else if (cancelRequested
         && failure instanceof OrtBindException known
         && known.code() == OrtBindException.Code.CANCELLED) {
-      completeExceptionally(new CancellationException(known.getMessage()));
+      verdict.completeExceptionally(new CancellationException(known.getMessage()));
     } else {
-      completeExceptionally(failure);
+      verdict.completeExceptionally(failure);
     }
-  }
-
-  private static ForkJoinWorkerThread newWaiter(ForkJoinPool pool) {
-    ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
-    thread.setName("ortbind-waiter");
-    return thread;
+    if (verdict.isCompletedExceptionally()) {
+      super.completeExceptionally(verdict.handle((_, thrown) -> thrown).join());
+    } else {
+      super.complete(null);
+    }
   }
 }

@@ -28,6 +28,16 @@ final class BoundAnchors {
     return outputs.getOrDefault(name, Anchor.NONE);
   }
 
+  /** Call before binding wrapped memory, so that recording its anchor afterwards cannot fail. */
+  void reserveInput(String name) {
+    inputs.putIfAbsent(name, Anchor.NONE);
+  }
+
+  /** Like {@link #reserveInput}. */
+  void reserveOutput(String name) {
+    outputs.putIfAbsent(name, Anchor.NONE);
+  }
+
   void setInput(String name, Anchor anchor) {
     set(inputs, name, anchor);
   }
@@ -78,9 +88,9 @@ final class BoundAnchors {
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // NONE is a marker.
+  @SuppressWarnings("ReferenceEquality") // It only spares the same anchor some work.
   private void set(Map<String, Anchor> anchors, String name, Anchor anchor) {
-    Anchor before = anchor == Anchor.NONE ? anchors.remove(name) : anchors.put(name, anchor);
+    Anchor before = anchor.isNone() ? anchors.remove(name) : anchors.put(name, anchor);
     if (before != anchor && (anchor.closeable() || (before != null && before.closeable()))) {
       holds = null;
     }

@@ -6,7 +6,6 @@ import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.OnnxRuntime;
 import dev.ortbind.internal.RawTensor;
 import dev.ortbind.internal.RawValue;
-import dev.ortbind.internal.Scratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
@@ -25,34 +24,33 @@ final class ForeignMemory {
           "cannot wrap %d bytes of a segment of %d".formatted(bytes, data.byteSize()));
     }
     OnnxRuntime.load();
-    try (Scratch scratch = Scratch.take()) {
-      long error =
-          RawTensor.wrap(
-              memory,
-              data,
-              bytes,
-              type.onnxNumber(),
-              scratch.shape(shape),
-              shape.length,
-              anchor.flags(),
-              MemorySegment.NULL,
-              MemorySegment.NULL,
-              scratch.out(0));
-      return new OrtDeviceTensor(scratch.result(error), anchor);
-    }
+    return new OrtDeviceTensor(
+        anchor,
+        scratch ->
+            RawTensor.wrap(
+                memory,
+                data,
+                bytes,
+                type.onnxNumber(),
+                scratch.shape(shape),
+                shape.length,
+                anchor.flags(),
+                MemorySegment.NULL,
+                MemorySegment.NULL,
+                scratch.out(0)));
   }
 
   static OrtDeviceTensor wrapNative(MemorySegment ortValue) {
     Anchor anchor = Anchor.of(ortValue).withDeleter(); // Any OrtValue may have one.
     OnnxRuntime.load();
     return new OrtDeviceTensor(
-        Scratch.fetch(out -> RawTensor.wrapNative(ortValue, anchor.flags(), out)), anchor);
+        anchor, scratch -> RawTensor.wrapNative(ortValue, anchor.flags(), scratch.out(0)));
   }
 
   static OrtDeviceTensor importDlpack(MemorySegment managed) {
     OnnxRuntime.loadWithProviders();
     return new OrtDeviceTensor(
-        Scratch.fetch(out -> RawTensor.importDlpack(managed, out)), Anchor.DLPACK);
+        Anchor.DLPACK, scratch -> RawTensor.importDlpack(managed, scratch.out(0)));
   }
 
   static MemorySegment exportDlpack(OrtDeviceTensor tensor) {
@@ -60,7 +58,18 @@ final class ForeignMemory {
       throw Errors.invalid(
           "cannot export memory that the garbage collector may free: export a copy(spec) of it");
     }
-    return tensor.handle.fetchPointer(RawTensor::exportDlpack);
+    // Until the caller has it, an Error must lead to its deleter, which an import calls.
+    var managed = new Handle(MemorySegment.class, ForeignMemory::deleteDlpack);
+    try {
+      managed.open(
+          scratch ->
+              tensor.handle.after(RawTensor.exportDlpack(tensor.handle.get(), scratch.out(0))));
+      MemorySegment pointer = MemorySegment.ofAddress(managed.get());
+      managed.disown();
+      return pointer;
+    } finally {
+      managed.close();
+    }
   }
 
   static MemorySegment view(OrtDeviceTensor tensor, Arena arena) {
@@ -74,28 +83,35 @@ final class ForeignMemory {
           "this tensor wraps memory of another arena, which could close under a view:"
               + " use the wrapped segment itself");
     }
-    MemorySegment view = keepAlive(data, info.bytes, tensor.handle, anchor, arena);
+    MemorySegment view = keepAlive(data, info.bytes, tensor, arena);
     return info.isReadOnly() ? view.asReadOnly() : view;
   }
 
+  private static long deleteDlpack(long managed) {
+    importDlpack(MemorySegment.ofAddress(managed)).close();
+    return 0;
+  }
+
   private static MemorySegment keepAlive(
-      MemorySegment data, long bytes, Handle tensor, Anchor anchor, Arena arena) {
+      MemorySegment data, long bytes, OrtDeviceTensor tensor, Arena arena) {
+    Anchor anchor = tensor.anchor;
     if (anchor.segment().scope().equals(arena.scope()) && anchor.isCollected()) {
       // A cleanup that refers to its own automatic arena would keep it alive for ever.
       return data.reinterpret(bytes, arena, null);
     }
-    long retained = tensor.fetch(RawValue::retain);
-    try {
-      return data.reinterpret(
-          bytes,
-          arena,
-          _ -> {
-            Errors.check(RawValue.close(retained));
-            Reference.reachabilityFence(anchor);
-          });
-    } catch (RuntimeException closedArena) {
-      Errors.check(RawValue.close(retained));
-      throw closedArena;
+    try (OrtDeviceTensor retained = tensor.retain()) {
+      // A bare number, since the global arena drops its cleanup and the memory must then stay.
+      long number = retained.handle.get();
+      MemorySegment view =
+          data.reinterpret(
+              bytes,
+              arena,
+              _ -> {
+                Errors.check(RawValue.close(number));
+                Reference.reachabilityFence(anchor);
+              });
+      retained.handle.disown();
+      return view;
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.ortbind;
 
 import dev.ortbind.internal.Abi;
+import dev.ortbind.internal.Errors;
+import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.OnnxRuntime;
 import dev.ortbind.internal.RawTensor;
 import dev.ortbind.internal.Scratch;
@@ -11,13 +13,16 @@ import java.util.concurrent.atomic.LongAdder;
  * Elements in an array, a buffer or a segment, on their way into or out of a tensor.
  *
  * <p>Heap memory goes to the core in a critical call, with no copy. That stalls the collector, so
- * it is only for a copy between two places on the host. For a device it is staged in native memory.
+ * it is only for a copy on the host that need not wait. Any other is staged in native memory.
  *
  * @param count of elements, or of bytes where there is no conversion
  */
 record HostData(MemorySegment segment, int conversion, int type, long count) {
   /** The {@code first} that asks for a whole tensor. */
   static final long WHOLE = -1;
+
+  // The heap grows about as fast as tensors this small, so the collector finds them unprompted.
+  private static final long TINY_BYTES = 512;
 
   private static final LongAdder STAGED_BYTES = new LongAdder();
 
@@ -96,18 +101,22 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
 
   OrtDeviceTensor toTensor(int tensorType, long[] shape) {
     OnnxRuntime.load();
-    try (Scratch scratch = Scratch.take()) {
-      MemorySegment dimensions = scratch.shape(shape);
-      MemorySegment out = scratch.out(0);
-      int rank = shape.length;
-      long error =
-          segment.isNative()
+    if (segment.byteSize() > TINY_BYTES) {
+      MemoryPressure.check();
+    }
+    return new OrtDeviceTensor(
+        Anchor.NONE,
+        scratch -> {
+          MemorySegment dimensions = scratch.shape(shape);
+          MemorySegment out = scratch.out(0);
+          int rank = shape.length;
+          // A new tensor in ordinary host memory has nothing to wait for.
+          return segment.isNative()
               ? RawTensor.create(
                   0, tensorType, dimensions, rank, conversion, type, segment, count, out)
               : RawTensor.createCritical(
                   0, tensorType, dimensions, rank, conversion, type, segment, count, out);
-      return new OrtDeviceTensor(scratch.result(error), Anchor.NONE);
-    }
+        });
   }
 
   void writeTo(OrtDeviceTensor tensor) {
@@ -115,9 +124,8 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
     MemorySegment hold = tensor.anchor.hold();
     if (segment.isNative()) {
       tensor.handle.check(RawTensor.write(number, conversion, type, segment, count, hold));
-    } else if (prepareCriticalCall(tensor)) {
-      tensor.handle.check(RawTensor.writeCritical(number, conversion, type, segment, count, hold));
-    } else {
+    } else if (!allowsCriticalCall(tensor)
+        || !wasCopied(tensor, RawTensor.tryWrite(number, conversion, type, segment, count, hold))) {
       try (Scratch scratch = Scratch.take()) {
         MemorySegment staged = scratch.copyOf(segment);
         tensor.handle.check(RawTensor.write(number, conversion, type, staged, count, hold));
@@ -131,10 +139,9 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
     MemorySegment hold = tensor.anchor.hold();
     if (segment.isNative()) {
       tensor.handle.check(RawTensor.read(number, first, conversion, type, segment, count, hold));
-    } else if (prepareCriticalCall(tensor)) {
-      tensor.handle.check(
-          RawTensor.readCritical(number, first, conversion, type, segment, count, hold));
-    } else {
+    } else if (!allowsCriticalCall(tensor)
+        || !wasCopied(
+            tensor, RawTensor.tryRead(number, first, conversion, type, segment, count, hold))) {
       try (Scratch scratch = Scratch.take()) {
         MemorySegment staged = scratch.allocate(segment.byteSize(), 8);
         tensor.handle.check(RawTensor.read(number, first, conversion, type, staged, count, hold));
@@ -144,15 +151,16 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
     }
   }
 
-  /** Returns whether copying to or from a tensor is now sure to be no more than a memcpy. */
-  private static boolean prepareCriticalCall(OrtDeviceTensor tensor) {
-    TensorInfo info = tensor.info();
-    if (tensor.anchor.hasDeleter() || !info.isHostAccessible()) {
+  private static boolean allowsCriticalCall(OrtDeviceTensor tensor) {
+    return !tensor.anchor.hasDeleter() && tensor.info().isHostAccessible();
+  }
+
+  /** Checks the result of a critical copy, and returns false if it would have had to wait. */
+  private static boolean wasCopied(OrtDeviceTensor tensor, long error) {
+    if (Errors.discardIf(error, Abi.CODE_BUSY)) {
       return false;
     }
-    if (!info.isOnCpu()) {
-      tensor.handle.fetch(RawTensor::getHostData); // Waits for transfers of pinned memory.
-    }
+    tensor.handle.check(error);
     return true;
   }
 }

@@ -1,18 +1,22 @@
 package dev.ortbind;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ortbind.internal.Abi;
+import dev.ortbind.internal.FilePaths;
 import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.OnnxRuntime;
 import dev.ortbind.internal.Options;
 import dev.ortbind.internal.RawSession;
-import dev.ortbind.internal.Scratch;
 import dev.ortbind.internal.Texts;
 import java.lang.foreign.MemorySegment;
 import java.net.URL;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,21 +37,25 @@ public final class IoBindingSession implements AutoCloseable {
   private final @Nullable Runnable checkOpen;
   private final List<OrtPort> inputs;
   private final List<OrtPort> outputs;
+  private final List<String> allOutputNames;
   private final List<OrtPort> initializers;
   private final Map<String, String> description;
   private final OrtDeviceMemorySpec memorySpec;
 
-  private IoBindingSession(long number, @Nullable Runnable checkOpen) {
-    this.handle = new Handle(number, IoBindingSession.class, RawSession::close);
+  private IoBindingSession(Consumer<Handle> opener, @Nullable Runnable checkOpen) {
+    this.handle = new Handle(IoBindingSession.class, RawSession::close);
     this.checkOpen = checkOpen;
     try {
+      opener.accept(handle);
+      long number = handle.get();
       inputs = OrtPort.list(number, Abi.ROLE_INPUT);
       outputs = OrtPort.list(number, Abi.ROLE_OUTPUT);
+      allOutputNames = distinct(outputs.stream().map(OrtPort::name).toList());
       initializers = OrtPort.list(number, Abi.ROLE_INITIALIZER);
       names = new PortNames(List.of(inputs, outputs, initializers));
       description = Texts.pairs(handle.fetchTexts(RawSession::describe));
-      memorySpec = new OrtDeviceMemorySpec(handle.fetch(RawSession::getMemory));
-    } catch (RuntimeException failure) {
+      memorySpec = new OrtDeviceMemorySpec(scratch -> RawSession.getMemory(number, scratch.out(0)));
+    } catch (RuntimeException | Error failure) {
       handle.close();
       throw failure;
     }
@@ -210,7 +218,7 @@ public final class IoBindingSession implements AutoCloseable {
     /** Loads the model. */
     public IoBindingSession open() {
       OnnxRuntime.loadFor(device);
-      return new IoBindingSession(source.open(options), null);
+      return new IoBindingSession(handle -> source.open(handle, options), null);
     }
   }
 
@@ -311,16 +319,9 @@ public final class IoBindingSession implements AutoCloseable {
    */
   public OrtRunResult runWithBinding(
       Map<String, ? extends OrtBindValue> inputs, List<String> outputNames) {
-    try (var binding = new OrtIoBinding(this)) {
-      inputs.forEach(binding::bindInput);
-      for (String name : outputNames) {
-        binding.bindOutput(name, memorySpec);
-      }
-      binding.run();
-      return new OrtRunResult(
-          binding,
-          outputNames.isEmpty() ? outputs.stream().map(OrtPort::name).toList() : outputNames);
-    }
+    number();
+    List<String> fetched = outputNames.isEmpty() ? allOutputNames : distinct(outputNames);
+    return new OrtRunResult(fetched, OneShotRun.run(this, inputs, fetched, memorySpec.number()));
   }
 
   /** Returns what the allocator of the device reports, such as {@code in_use}. */
@@ -337,7 +338,7 @@ public final class IoBindingSession implements AutoCloseable {
   /** Stops what {@link Builder#profilePrefix} started, and returns the file that it wrote. */
   public Path endProfiling() {
     checkOwner();
-    return Path.of(handle.fetchTexts(RawSession::endProfiling).getFirst());
+    return FilePaths.decode(Texts.consume(handle.fetch(RawSession::endProfiling), ISO_8859_1)[0]);
   }
 
   /** Returns the {@code OrtSession*}, valid while this is open. */
@@ -349,8 +350,11 @@ public final class IoBindingSession implements AutoCloseable {
   /** Unloads the model once its bindings and pools are closed. Tensors outlive it. */
   @Override
   public void close() {
-    memorySpec.handle.release();
-    handle.close();
+    try {
+      handle.close();
+    } finally {
+      memorySpec.handle.release();
+    }
   }
 
   /** Throws if this is borrowed from an owner who has released it. */
@@ -365,8 +369,13 @@ public final class IoBindingSession implements AutoCloseable {
     return handle.get();
   }
 
-  private static long wrap(MemorySegment ortSession, int owned) {
+  private static List<String> distinct(List<String> names) {
+    return List.copyOf(names.size() > 1 ? new LinkedHashSet<>(names) : names);
+  }
+
+  private static Consumer<Handle> wrap(MemorySegment ortSession, int owned) {
     OnnxRuntime.loadWithProviders();
-    return Scratch.fetch(out -> RawSession.wrapNative(ortSession, owned, out));
+    return handle ->
+        handle.open(scratch -> RawSession.wrapNative(ortSession, owned, scratch.out(0)));
   }
 }

@@ -1,8 +1,9 @@
 package dev.ortbind;
 
+import dev.ortbind.internal.FilePaths;
+import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.Options;
 import dev.ortbind.internal.RawSession;
-import dev.ortbind.internal.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
@@ -16,27 +17,27 @@ import java.nio.file.Path;
 /** Where a model comes from. */
 @FunctionalInterface
 interface ModelSource {
-  /** Returns the handle of a new session. */
-  long open(Options options);
+  /** Has a blank handle take over a new session. */
+  void open(Handle session, Options options);
 
   static ModelSource of(Path file) {
     if (!file.getFileSystem().equals(FileSystems.getDefault())) {
       return of(() -> Files.newInputStream(file), file.toUri().toString());
     }
-    return options -> {
-      try (Scratch scratch = Scratch.take()) {
-        MemorySegment path = scratch.text(file.toString());
-        MemorySegment pairs = options.toNative(scratch);
-        return CurrentGpu.apply(
-            () -> scratch.result(RawSession.open(path, pairs, options.count(), scratch.out(0))));
-      }
-    };
+    return (session, options) ->
+        session.open(
+            scratch -> {
+              MemorySegment path = scratch.path(file);
+              MemorySegment pairs = options.toNative(scratch);
+              return CurrentGpu.apply(
+                  () -> RawSession.open(path, pairs, options.count(), scratch.out(0)));
+            });
   }
 
   static ModelSource of(URL url) {
     if (url.getProtocol().equals("file")) {
       try {
-        return of(Path.of(url.toURI())); // As a file, it finds external weights beside itself.
+        return of(FilePaths.of(url.toURI())); // As a file, it finds external weights beside itself.
       } catch (URISyntaxException | IllegalArgumentException notAPath) {
         // Some class loaders give URLs that only they can open.
       }
@@ -46,28 +47,27 @@ interface ModelSource {
 
   static ModelSource of(MemorySegment bytes) {
     if (!bytes.isNative()) {
-      return options -> {
+      return (session, options) -> {
         try (Arena arena = Arena.ofConfined()) {
-          return of(arena.allocate(bytes.byteSize(), 8).copyFrom(bytes)).open(options);
+          of(arena.allocate(bytes.byteSize(), 8).copyFrom(bytes)).open(session, options);
         }
       };
     }
-    return options -> {
-      try (Scratch scratch = Scratch.take()) {
-        MemorySegment pairs = options.toNative(scratch);
-        return CurrentGpu.apply(
-            () ->
-                scratch.result(
-                    RawSession.openBytes(
-                        bytes, bytes.byteSize(), pairs, options.count(), scratch.out(0))));
-      }
-    };
+    return (session, options) ->
+        session.open(
+            scratch -> {
+              MemorySegment pairs = options.toNative(scratch);
+              return CurrentGpu.apply(
+                  () ->
+                      RawSession.openBytes(
+                          bytes, bytes.byteSize(), pairs, options.count(), scratch.out(0)));
+            });
   }
 
   private static ModelSource of(Opener opener, String name) {
-    return options -> {
+    return (session, options) -> {
       try (InputStream stream = opener.open()) {
-        return of(MemorySegment.ofArray(stream.readAllBytes())).open(options);
+        of(MemorySegment.ofArray(stream.readAllBytes())).open(session, options);
       } catch (IOException failure) {
         var exception =
             new OrtBindException(

@@ -3,6 +3,7 @@ package dev.ortbind;
 import dev.ortbind.OrtBindException.Code;
 import dev.ortbind.internal.Abi;
 import dev.ortbind.internal.Handle;
+import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.RawValue;
 import dev.ortbind.internal.Scratch;
 import java.lang.foreign.MemorySegment;
@@ -14,9 +15,10 @@ public abstract sealed class OrtBindValue implements AutoCloseable
   final Handle handle;
   final Anchor anchor;
 
-  OrtBindValue(long number, Anchor anchor) {
-    this.handle = new Handle(number, getClass(), RawValue::close);
+  OrtBindValue(Handle handle, Anchor anchor) {
+    this.handle = handle;
     this.anchor = anchor;
+    handle.setOwner(getClass());
   }
 
   /** Returns which of the four it is. */
@@ -39,20 +41,30 @@ public abstract sealed class OrtBindValue implements AutoCloseable
     handle.close();
   }
 
-  /** Takes over a handle of any kind. */
-  static OrtBindValue adopt(long number, Anchor anchor) {
+  static Handle blankHandle() {
+    return new Handle(OrtBindValue.class, RawValue::close);
+  }
+
+  /** Takes over the value that a raw call makes, whose kind the call does not tell. */
+  static OrtBindValue open(Anchor anchor, Scratch.Call opener) {
+    MemoryPressure.check();
+    Handle handle = blankHandle();
+    handle.open(opener);
     try (Scratch scratch = Scratch.take()) {
-      scratch.result(RawValue.getKind(number, scratch.out(1)));
-      return adopt(number, scratch.getInt(1), anchor);
+      handle.check(RawValue.getKind(handle.get(), scratch.out(0)));
+      return of(handle, scratch.getInt(0), anchor);
+    } catch (RuntimeException | Error failure) {
+      handle.close();
+      throw failure;
     }
   }
 
-  static OrtBindValue adopt(long number, int kind, Anchor anchor) {
+  static OrtBindValue of(Handle handle, int kind, Anchor anchor) {
     return switch (kind) {
-      case Abi.KIND_TENSOR -> new OrtDeviceTensor(number, anchor);
-      case Abi.KIND_SEQUENCE -> new OrtSequence(number);
-      case Abi.KIND_MAP -> new OrtMap(number);
-      case Abi.KIND_OPTIONAL -> new OrtOptional(number);
+      case Abi.KIND_TENSOR -> new OrtDeviceTensor(handle, anchor);
+      case Abi.KIND_SEQUENCE -> new OrtSequence(handle);
+      case Abi.KIND_MAP -> new OrtMap(handle);
+      case Abi.KIND_OPTIONAL -> new OrtOptional(handle);
       default -> throw new AssertionError("the core gave a value of kind " + kind);
     };
   }
@@ -69,8 +81,9 @@ public abstract sealed class OrtBindValue implements AutoCloseable
             .formatted(name, kind().name().toLowerCase(Locale.ROOT), alternative));
   }
 
-  final long retainNumber() {
-    return handle.fetch(RawValue::retain);
+  /** The raw call that makes another handle to this value. */
+  final long retainInto(Scratch scratch) {
+    return handle.after(RawValue.retain(handle.get(), scratch.out(0)));
   }
 
   final int partCount() {
@@ -78,6 +91,8 @@ public abstract sealed class OrtBindValue implements AutoCloseable
   }
 
   final OrtBindValue part(long index) {
-    return adopt(handle.fetch((value, out) -> RawValue.getPart(value, index, out)), Anchor.NONE);
+    return open(
+        Anchor.NONE,
+        scratch -> handle.after(RawValue.getPart(handle.get(), index, scratch.out(0))));
   }
 }

@@ -1,8 +1,11 @@
 package dev.ortbind;
 
 import dev.ortbind.OrtBindException.Code;
+import dev.ortbind.internal.Abi;
 import dev.ortbind.internal.Downcalls;
+import dev.ortbind.internal.Errors;
 import dev.ortbind.internal.Handle;
+import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.RawPool;
 import dev.ortbind.internal.Scratch;
 import java.lang.foreign.MemorySegment;
@@ -24,6 +27,8 @@ import java.util.concurrent.TimeUnit;
  * }
  */
 public final class OrtBindingPool implements AutoCloseable {
+  private static final Duration RETRY = Duration.ofMillis(1);
+
   private final IoBindingSession session;
   private final Handle handle;
   private final int size;
@@ -31,11 +36,12 @@ public final class OrtBindingPool implements AutoCloseable {
   // Callers queue here, not in the core, where a virtual thread would occupy its carrier.
   private final Semaphore free;
 
-  private OrtBindingPool(IoBindingSession session, long number, int size) {
+  private OrtBindingPool(IoBindingSession session, int size, Scratch.Call opener) {
     this.session = session;
-    this.handle = new Handle(number, OrtBindingPool.class, RawPool::close);
+    this.handle = new Handle(OrtBindingPool.class, RawPool::close);
     this.size = size;
     this.free = new Semaphore(size, /* fair= */ true);
+    handle.open(opener);
   }
 
   /**
@@ -44,16 +50,17 @@ public final class OrtBindingPool implements AutoCloseable {
    * OrtIoBinding#input} and {@link OrtIoBinding#output} reach. The prototype stays the caller's.
    */
   public static OrtBindingPool create(OrtIoBinding prototype, int size) {
+    MemoryPressure.check();
     return prototype.exclusively(
         (binding, anchors) -> {
           MemorySegment[] holds = anchors.holds(Downcalls.MAX_HOLDS);
-          long number =
-              Scratch.fetch(
-                  out ->
-                      holds.length == 0
-                          ? RawPool.create(binding, size, out)
-                          : RawPool.createHoldingAll(binding, size, out, holds));
-          return new OrtBindingPool(prototype.session(), number, size);
+          return new OrtBindingPool(
+              prototype.session(),
+              size,
+              scratch ->
+                  holds.length == 0
+                      ? RawPool.create(binding, size, scratch.out(0))
+                      : RawPool.createHoldingAll(binding, size, scratch.out(0), holds));
         });
   }
 
@@ -77,13 +84,20 @@ public final class OrtBindingPool implements AutoCloseable {
   public OrtIoBinding take(Duration timeout) {
     session.checkOwner();
     handle.get();
-    acquire(timeout);
+    long start = System.nanoTime();
+    long patience = TimeUnit.NANOSECONDS.convert(timeout);
     try {
-      // One that was closed during its run on another thread is only back when that run ends.
-      long patience = Math.clamp(TimeUnit.MICROSECONDS.convert(timeout), 0, 1L << 50);
-      long number = handle.fetch((pool, out) -> RawPool.take(pool, patience, out));
-      return new OrtIoBinding(session, number, free::release);
-    } catch (RuntimeException failure) {
+      if (!free.tryAcquire(patience, TimeUnit.NANOSECONDS)) {
+        throw timedOut(timeout);
+      }
+    } catch (InterruptedException interrupted) {
+      throw interrupted();
+    }
+    try {
+      var binding = new OrtIoBinding(session, free::release);
+      binding.open(scratch -> lease(scratch, start, timeout));
+      return binding;
+    } catch (RuntimeException | Error failure) {
       free.release();
       throw failure;
     }
@@ -92,21 +106,40 @@ public final class OrtBindingPool implements AutoCloseable {
   /** Fails the callers that wait. Bindings that are out go on working until they are closed. */
   @Override
   public void close() {
-    handle.close();
-    free.release(); // Each waiter finds the pool closed, and wakes the next.
+    try {
+      handle.close();
+    } finally {
+      free.release(); // Each waiter finds the pool closed, and wakes the next.
+    }
   }
 
-  private void acquire(Duration timeout) {
-    try {
-      if (!free.tryAcquire(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS)) {
-        throw new OrtBindException(
-            Code.TIMED_OUT,
-            "all %d bindings of the pool were still in use after %d ms"
-                .formatted(size, TimeUnit.MILLISECONDS.convert(timeout)));
+  /** A binding that was closed during its run on another thread is only back when that run ends. */
+  private long lease(Scratch scratch, long start, Duration timeout) {
+    while (true) {
+      long error = handle.after(RawPool.take(handle.get(), 0, scratch.out(0)));
+      if (!Errors.discardIf(error, Abi.CODE_TIMED_OUT)) {
+        return error;
       }
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw new OrtBindException(Code.CANCELLED, "interrupted while waiting for a binding");
+      if (System.nanoTime() - start >= TimeUnit.NANOSECONDS.convert(timeout)) {
+        throw timedOut(timeout);
+      }
+      try {
+        Thread.sleep(RETRY); // A wait inside the core could not be interrupted.
+      } catch (InterruptedException interrupted) {
+        throw interrupted();
+      }
     }
+  }
+
+  private OrtBindException timedOut(Duration timeout) {
+    return new OrtBindException(
+        Code.TIMED_OUT,
+        "all %d bindings of the pool were still in use after %d ms"
+            .formatted(size, TimeUnit.MILLISECONDS.convert(timeout)));
+  }
+
+  private static OrtBindException interrupted() {
+    Thread.currentThread().interrupt();
+    return new OrtBindException(Code.CANCELLED, "interrupted while waiting for a binding");
   }
 }

@@ -19,14 +19,20 @@ public final class OrtDeviceMemorySpec implements AutoCloseable {
   final Handle handle;
   private final String name;
   private final boolean hostAccessible;
+  private final boolean isCpu;
 
-  OrtDeviceMemorySpec(long number) {
-    handle = new Handle(number, OrtDeviceMemorySpec.class, RawMemory::close);
+  OrtDeviceMemorySpec(Scratch.Call opener) {
+    handle = new Handle(OrtDeviceMemorySpec.class, RawMemory::close);
+    handle.open(opener);
     try (Scratch scratch = Scratch.take()) {
-      handle.check(RawMemory.describe(number, scratch.out(0), scratch.out(1)));
+      handle.check(RawMemory.describe(handle.get(), scratch.out(0), scratch.out(1)));
       name = Texts.read(scratch.getLong(0));
       hostAccessible = scratch.getInt(1) != 0;
+    } catch (RuntimeException | Error failure) {
+      handle.close();
+      throw failure;
     }
+    isCpu = name.equals("cpu");
   }
 
   /** Opens ordinary host memory. */
@@ -57,11 +63,11 @@ public final class OrtDeviceMemorySpec implements AutoCloseable {
   /** Opens the memory of a {@linkplain OrtDevices device}, or {@code cuda-pinned:N}. */
   public static OrtDeviceMemorySpec of(String device) {
     OnnxRuntime.loadFor(device);
-    try (Scratch scratch = Scratch.take()) {
-      MemorySegment text = scratch.text(device);
-      return new OrtDeviceMemorySpec(
-          CurrentGpu.apply(() -> scratch.result(RawMemory.open(text, scratch.out(0)))));
-    }
+    return new OrtDeviceMemorySpec(
+        scratch -> {
+          MemorySegment text = scratch.text(device);
+          return CurrentGpu.apply(() -> RawMemory.open(text, scratch.out(0)));
+        });
   }
 
   /** Returns the canonical name, such as {@code cuda:0}. */
@@ -116,5 +122,11 @@ public final class OrtDeviceMemorySpec implements AutoCloseable {
   @Override
   public String toString() {
     return name;
+  }
+
+  /** The number for a raw call. The host's is 0, a handle that threads do not contend for. */
+  long number() {
+    long number = handle.get();
+    return isCpu ? 0 : number;
   }
 }

@@ -1,8 +1,9 @@
 package dev.ortbind;
 
 import dev.ortbind.internal.Errors;
+import dev.ortbind.internal.Handle;
+import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.RawTensor;
-import dev.ortbind.internal.RawTransfer;
 import dev.ortbind.internal.Scratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -26,8 +27,13 @@ import org.jspecify.annotations.Nullable;
 public final class OrtDeviceTensor extends TensorCopies {
   private @Nullable TensorInfo info; // Immutable, so a race only reads it twice.
 
-  OrtDeviceTensor(long number, Anchor anchor) {
-    super(number, anchor);
+  OrtDeviceTensor(Handle handle, Anchor anchor) {
+    super(handle, anchor);
+  }
+
+  OrtDeviceTensor(Anchor anchor, Scratch.Call opener) {
+    this(blankHandle(), anchor);
+    handle.open(opener);
   }
 
   /** Allocates a tensor of zeros, or of empty strings. With no shape it is a scalar. */
@@ -255,30 +261,28 @@ public final class OrtDeviceTensor extends TensorCopies {
    * returns at once and overlaps with runs. Later runs and copies on either tensor come after it.
    */
   public OrtTransfer copyToAsync(OrtDeviceTensor target) {
-    long number =
-        handle.fetch(
-            (source, out) ->
-                RawTransfer.start(
-                    source, target.handle.get(), out, anchor.hold(), target.anchor.hold()));
-    target.handle.keepAlive();
-    return new OrtTransfer(number, anchor, target.anchor);
+    return new OrtTransfer(this, target);
   }
 
   /** Returns a new tensor in a memory, with the same contents. */
   public OrtDeviceTensor copy(OrtDeviceMemorySpec spec) {
-    long number =
-        handle.fetch((self, out) -> RawTensor.clone(self, spec.handle.get(), out, anchor.hold()));
-    spec.handle.keepAlive();
-    return new OrtDeviceTensor(number, Anchor.NONE);
+    return allocating(
+        scratch -> {
+          long error =
+              RawTensor.clone(handle.get(), spec.handle.get(), scratch.out(0), anchor.hold());
+          spec.handle.keepAlive();
+          return handle.after(error);
+        });
   }
 
   /** Returns the same memory under another shape, with no copy. One dimension may be -1. */
   public OrtDeviceTensor reshape(long... shape) {
-    try (Scratch scratch = Scratch.take()) {
-      handle.check(
-          RawTensor.reshape(handle.get(), scratch.shape(shape), shape.length, scratch.out(0)));
-      return new OrtDeviceTensor(scratch.getLong(0), anchor);
-    }
+    return new OrtDeviceTensor(
+        anchor,
+        scratch ->
+            handle.after(
+                RawTensor.reshape(
+                    handle.get(), scratch.shape(shape), shape.length, scratch.out(0))));
   }
 
   /**
@@ -289,9 +293,10 @@ public final class OrtDeviceTensor extends TensorCopies {
    * @param end the index after the last
    */
   public OrtDeviceTensor slice(int axis, long start, long end) {
-    return new OrtDeviceTensor(
-        handle.fetch((self, out) -> RawTensor.slice(self, axis, start, end, out, anchor.hold())),
-        Anchor.NONE);
+    return allocating(
+        scratch ->
+            handle.after(
+                RawTensor.slice(handle.get(), axis, start, end, scratch.out(0), anchor.hold())));
   }
 
   @Override
@@ -301,7 +306,7 @@ public final class OrtDeviceTensor extends TensorCopies {
 
   @Override
   public OrtDeviceTensor retain() {
-    return new OrtDeviceTensor(retainNumber(), anchor);
+    return new OrtDeviceTensor(anchor, this::retainInto);
   }
 
   /** Returns such as {@code float32[1, 3] on cuda:0}. */
@@ -317,11 +322,15 @@ public final class OrtDeviceTensor extends TensorCopies {
   }
 
   static OrtDeviceTensor allocateIn(long memory, int type, long[] shape) {
-    try (Scratch scratch = Scratch.take()) {
-      long error =
-          RawTensor.allocate(memory, type, scratch.shape(shape), shape.length, scratch.out(0));
-      return new OrtDeviceTensor(scratch.result(error), Anchor.NONE);
-    }
+    return allocating(
+        scratch ->
+            RawTensor.allocate(memory, type, scratch.shape(shape), shape.length, scratch.out(0)));
+  }
+
+  /** Takes over the tensor that a raw call makes in new memory. */
+  private static OrtDeviceTensor allocating(Scratch.Call opener) {
+    MemoryPressure.check();
+    return new OrtDeviceTensor(Anchor.NONE, opener);
   }
 
   TensorInfo info() {

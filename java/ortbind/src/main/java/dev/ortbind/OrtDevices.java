@@ -61,7 +61,7 @@ public final class OrtDevices {
   public static void registerPlugin(String name, Path library) {
     OnnxRuntime.load();
     try (Scratch scratch = Scratch.take()) {
-      Errors.check(RawDevice.registerPlugin(scratch.text(name), scratch.text(library.toString())));
+      Errors.check(RawDevice.registerPlugin(scratch.text(name), scratch.path(library)));
     }
   }
 

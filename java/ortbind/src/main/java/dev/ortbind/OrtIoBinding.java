@@ -1,8 +1,10 @@
 package dev.ortbind;
 
 import dev.ortbind.internal.Abi;
+import dev.ortbind.internal.Downcalls;
 import dev.ortbind.internal.Errors;
 import dev.ortbind.internal.Handle;
+import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.Options;
 import dev.ortbind.internal.RawBinding;
 import dev.ortbind.internal.Scratch;
@@ -38,7 +40,7 @@ public final class OrtIoBinding implements AutoCloseable {
   // change to the anchors one step, so that no run can miss the hold of a segment just bound.
   private final AtomicBoolean entered = new AtomicBoolean();
 
-  private volatile @Nullable AsyncRun asyncRun;
+  private volatile @Nullable StartedRun lastStarted;
 
   /** Makes a binding with nothing bound. It keeps the session alive. */
   public OrtIoBinding(IoBindingSession session) {
@@ -47,12 +49,20 @@ public final class OrtIoBinding implements AutoCloseable {
 
   /** Makes a binding with settings, which are read now. */
   public OrtIoBinding(IoBindingSession session, OrtBindingOptions options) {
-    this(session, create(session, options.options), () -> {});
+    this(session, () -> {});
+    open(
+        scratch -> {
+          session.checkOwner();
+          MemorySegment pairs = options.options.toNative(scratch);
+          return RawBinding.create(
+              session.handle.get(), pairs, options.options.count(), scratch.out(0));
+        });
   }
 
-  OrtIoBinding(IoBindingSession session, long number, Runnable afterClose) {
+  /** Makes a blank one, for {@link #open}. {@code afterClose} is run only if that succeeded. */
+  OrtIoBinding(IoBindingSession session, Runnable afterClose) {
     this.session = session;
-    this.handle = new Handle(number, OrtIoBinding.class, closer(anchors, afterClose));
+    this.handle = new Handle(OrtIoBinding.class, closer(anchors, afterClose));
   }
 
   /**
@@ -62,6 +72,9 @@ public final class OrtIoBinding implements AutoCloseable {
   public void bindInput(String name, OrtBindValue value) {
     long number = enter();
     try {
+      if (!value.anchor.isNone() && session.names.has(name)) {
+        anchors.reserveInput(name);
+      }
       value.handle.check(
           RawBinding.bindInput(number, name(name), value.handle.get(), value.anchor.hold()));
       anchors.setInput(name, value.anchor);
@@ -75,6 +88,9 @@ public final class OrtIoBinding implements AutoCloseable {
     long number = enter();
     try {
       tensor.anchor.hold();
+      if (!tensor.anchor.isNone() && session.names.has(name)) {
+        anchors.reserveOutput(name);
+      }
       tensor.handle.check(RawBinding.bindOutput(number, name(name), tensor.handle.get()));
       anchors.setOutput(name, tensor.anchor);
     } finally {
@@ -150,17 +166,24 @@ public final class OrtIoBinding implements AutoCloseable {
   }
 
   /**
-   * Starts a run on another thread. The future completes once the binding is free again.
+   * Starts a run on another thread. However the future ends, the binding is usable by then.
    *
    * <p>Cancelling the future stops the run at its next operator, and waits for that; if it returns
-   * false, the run had ended by itself. Completing the future in any other way, as {@code
-   * orTimeout} does, only asks the run to stop: call {@link #await} before using the binding again.
+   * false, the run had ended by itself. Completing it in any other way, as {@code orTimeout} does,
+   * stops the run too, and shows once the run has stopped. A run that had no operator left has then
+   * still advanced its state, which {@link #runs} tells. Dependent stages may block.
    */
   public CompletableFuture<Void> runAsync() {
-    var run = new AsyncRun(this::awaitNative, this::cancel);
-    start(run);
-    run.begin();
-    return run;
+    var future = new AsyncRun(this);
+    start(future.run);
+    try {
+      future.run.listen();
+    } catch (RuntimeException | Error failure) {
+      // Nobody else would collect the run, and the binding would stay busy.
+      future.run.abandon();
+      throw failure;
+    }
+    return future;
   }
 
   /**
@@ -168,19 +191,32 @@ public final class OrtIoBinding implements AutoCloseable {
    * IoBindingSession.Builder#stream your own stream}, the work is on that stream by then.
    */
   public void start() {
-    start(null);
+    start(new StartedRun(this, null));
   }
 
   /**
    * Waits for a started run and throws its error, unless that goes to the future of {@link
-   * #runAsync}. With none started it does nothing.
+   * #runAsync}. With none started it does nothing. A virtual thread frees its carrier meanwhile.
+   *
+   * @throws OrtBindException also {@code CANCELLED} if the thread was interrupted, which it then
+   *     still is. The run goes on, and the binding stays busy until it is awaited again.
    */
   public void await() {
-    AsyncRun run = asyncRun;
-    if (run != null && !run.hasEnded()) {
-      run.parkUntilEnded();
-    } else {
-      awaitNative();
+    StartedRun run = lastStarted;
+    if (run == null || run.isCollected()) {
+      handle.get();
+      return;
+    }
+    try {
+      run.awaitEnd();
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new OrtBindException(
+          OrtBindException.Code.CANCELLED, "interrupted while waiting for a run, which goes on");
+    }
+    Throwable failure = run.collect();
+    if (failure != null && !run.hasCallback()) {
+      throw Downcalls.unchecked(failure);
     }
   }
 
@@ -200,6 +236,15 @@ public final class OrtIoBinding implements AutoCloseable {
     handle.check(RawBinding.setTimeout(number(), rounded));
   }
 
+  /**
+   * With false, later runs on a session with {@link IoBindingSession.Builder#graphCapture} neither
+   * capture nor replay a graph. None is ever freed, so this keeps warm-up shapes from using up
+   * {@link IoBindingSession.Builder#maxGraphs}.
+   */
+  public void setGraphCapture(boolean on) {
+    handle.check(RawBinding.setGraphCapture(number(), on ? 1 : 0));
+  }
+
   /** Like {@link #value}, for an output that is a tensor. */
   public OrtDeviceTensor output(String name) {
     return value(name).asTensor(name, "value(name)");
@@ -210,10 +255,18 @@ public final class OrtIoBinding implements AutoCloseable {
    * that the output is bound to. For state it is a copy on the device.
    */
   public OrtBindValue value(String name) {
+    MemoryPressure.check();
     long number = enter();
-    try (Scratch scratch = Scratch.take()) {
-      long error = RawBinding.getOutput(number, name(name), scratch.out(0), scratch.out(1));
-      return OrtBindValue.adopt(scratch.result(error), scratch.getInt(1), anchors.output(name));
+    try {
+      int[] kind = new int[1];
+      Handle value = OrtBindValue.blankHandle();
+      value.open(
+          scratch -> {
+            long error = RawBinding.getOutput(number, name(name), scratch.out(0), scratch.out(1));
+            kind[0] = scratch.getInt(1);
+            return error;
+          });
+      return OrtBindValue.of(value, kind[0], anchors.output(name));
     } finally {
       leave();
     }
@@ -228,8 +281,8 @@ public final class OrtIoBinding implements AutoCloseable {
   public OrtBindValue inputValue(String name) {
     long number = enter();
     try {
-      long value = Scratch.fetch(out -> RawBinding.getInput(number, name(name), out));
-      return OrtBindValue.adopt(value, anchors.input(name));
+      return OrtBindValue.open(
+          anchors.input(name), scratch -> RawBinding.getInput(number, name(name), scratch.out(0)));
     } finally {
       leave();
     }
@@ -272,10 +325,10 @@ public final class OrtIoBinding implements AutoCloseable {
 
   /** Like {@link #bindKvCache(long)}, for a batch or a model with unusual names. */
   public void bindKvCache(long maxTokens, OrtKvCacheOptions options) {
-    try (Scratch scratch = Scratch.take()) {
-      MemorySegment pairs = options.options.toNative(scratch);
-      handle.check(RawBinding.bindKvCache(number(), maxTokens, pairs, options.options.count()));
-    }
+    allocateState(
+        scratch ->
+            RawBinding.bindKvCache(
+                number(), maxTokens, options.options.toNative(scratch), options.options.count()));
   }
 
   /** Says, while the cache is empty, how many padding tokens each row of the prompt starts with. */
@@ -306,9 +359,7 @@ public final class OrtIoBinding implements AutoCloseable {
 
   /** Makes row {@code i} of the batch the old row {@code rows[i]}, which may change its size. */
   public void reorderState(long... rows) {
-    try (Scratch scratch = Scratch.take()) {
-      handle.check(RawBinding.reorderState(number(), scratch.shape(rows), rows.length));
-    }
+    allocateState(scratch -> RawBinding.reorderState(number(), scratch.shape(rows), rows.length));
   }
 
   /**
@@ -316,9 +367,7 @@ public final class OrtIoBinding implements AutoCloseable {
    * gets it declared as here; otherwise their state inputs must match.
    */
   public void forkStateInto(OrtIoBinding target) {
-    long error = RawBinding.forkState(number(), target.number());
-    target.handle.keepAlive();
-    handle.check(error);
+    allocateState(_ -> target.handle.after(RawBinding.forkState(number(), target.number())));
   }
 
   /** Returns what has been copied for this binding's runs and state. */
@@ -353,16 +402,27 @@ public final class OrtIoBinding implements AutoCloseable {
   }
 
   /**
-   * Lets go of all that is bound, or gives the binding back to its pool. It waits for a started run
-   * that nobody else is waiting for; a run on another thread finishes first.
+   * Lets go of all that is bound, or gives the binding back to its pool. It waits for a started
+   * run, interrupted or not. A {@link #run} on another thread is not waited for, and finishes
+   * first.
    */
   @Override
   public void close() {
-    AsyncRun run = asyncRun;
-    if (run != null) {
-      run.parkUntilEnded(); // Otherwise its waiter might find the handle gone.
+    StartedRun run = lastStarted;
+    try {
+      if (run != null && !run.isCollected()) {
+        run.awaitEndUninterruptibly();
+        run.collect();
+      }
+    } finally {
+      handle.close();
     }
-    handle.close();
+  }
+
+  /** Takes over the binding that a raw call makes. */
+  void open(Scratch.Call opener) {
+    handle.open(opener);
+    session.handle.keepAlive();
   }
 
   IoBindingSession session() {
@@ -379,16 +439,6 @@ public final class OrtIoBinding implements AutoCloseable {
     }
   }
 
-  private static long create(IoBindingSession session, Options options) {
-    session.checkOwner();
-    try (Scratch scratch = Scratch.take()) {
-      session.handle.check(
-          RawBinding.create(
-              session.handle.get(), options.toNative(scratch), options.count(), scratch.out(0)));
-      return scratch.getLong(0);
-    }
-  }
-
   private static LongUnaryOperator closer(BoundAnchors anchors, Runnable afterClose) {
     return number -> {
       long error = RawBinding.close(number);
@@ -398,39 +448,37 @@ public final class OrtIoBinding implements AutoCloseable {
     };
   }
 
-  private void start(@Nullable AsyncRun run) {
+  private void start(StartedRun run) {
     long number = enter();
     try {
-      AsyncRun earlier = asyncRun;
-      if (earlier != null && !earlier.hasEnded()) {
-        throw busy();
-      }
-      Errors.check(RawBinding.start(number));
-      asyncRun = run;
+      run.submit(number);
+      lastStarted = run;
     } finally {
       leave();
     }
   }
 
-  private void awaitNative() {
-    Errors.check(RawBinding.await(handle.get()));
-    Reference.reachabilityFence(this);
-  }
-
   private void declareState(
       String output, String input, @Nullable OrtDeviceTensor initial, Options options) {
+    allocateState(
+        scratch ->
+            RawBinding.bindState(
+                number(),
+                name(output),
+                name(input),
+                initial == null ? 0 : initial.handle.get(),
+                options.toNative(scratch),
+                options.count(),
+                initial == null ? MemorySegment.NULL : initial.anchor.hold()));
+    Reference.reachabilityFence(initial);
+  }
+
+  /** Makes a raw call that changes nothing when it fails, and so can be retried. */
+  private void allocateState(Scratch.Call call) {
+    MemoryPressure.check();
     try (Scratch scratch = Scratch.take()) {
-      handle.check(
-          RawBinding.bindState(
-              number(),
-              name(output),
-              name(input),
-              initial == null ? 0 : initial.handle.get(),
-              options.toNative(scratch),
-              options.count(),
-              initial == null ? MemorySegment.NULL : initial.anchor.hold()));
-    } finally {
-      Reference.reachabilityFence(initial);
+      MemoryPressure.callWithRetry(call, scratch);
+      handle.keepAlive();
     }
   }
 

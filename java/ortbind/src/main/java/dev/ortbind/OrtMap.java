@@ -1,5 +1,6 @@
 package dev.ortbind;
 
+import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.RawMap;
 import dev.ortbind.internal.Scratch;
 import java.lang.reflect.Array;
@@ -9,8 +10,13 @@ import java.util.Map;
 
 /** An immutable map on the host, such as scikit-learn's classifiers give for each row. */
 public final class OrtMap extends OrtBindValue {
-  OrtMap(long number) {
-    super(number, Anchor.NONE);
+  OrtMap(Handle handle) {
+    super(handle, Anchor.NONE);
+  }
+
+  private OrtMap(Scratch.Call opener) {
+    this(blankHandle());
+    handle.open(opener);
   }
 
   /**
@@ -20,18 +26,18 @@ public final class OrtMap extends OrtBindValue {
    * @param values int64, float32, float64 or strings
    */
   public static OrtMap of(OrtDeviceTensor keys, OrtDeviceTensor values) {
-    try (Scratch scratch = Scratch.take()) {
-      long error =
-          RawMap.create(
-              keys.handle.get(),
-              values.handle.get(),
-              scratch.out(0),
-              keys.anchor.hold(),
-              values.anchor.hold());
-      keys.handle.keepAlive();
-      values.handle.check(error);
-      return new OrtMap(scratch.getLong(0));
-    }
+    return new OrtMap(
+        scratch -> {
+          long error =
+              RawMap.create(
+                  keys.handle.get(),
+                  values.handle.get(),
+                  scratch.out(0),
+                  keys.anchor.hold(),
+                  values.anchor.hold());
+          keys.handle.keepAlive();
+          return values.handle.after(error);
+        });
   }
 
   /** Returns a copy of the keys, for the caller to close. */
@@ -70,7 +76,7 @@ public final class OrtMap extends OrtBindValue {
 
   @Override
   public OrtMap retain() {
-    return new OrtMap(retainNumber());
+    return new OrtMap(this::retainInto);
   }
 
   private static Object toArray(OrtDeviceTensor tensor, Class<?> wanted) {

@@ -83,7 +83,7 @@ public final class OrtNativeLibrary {
 
   /** Returns ONNX Runtime's file. */
   public static Path path() {
-    return Path.of(OnnxRuntime.describe("path"));
+    return OnnxRuntime.path();
   }
 
   /** Returns the version of ONNX Runtime's C API that is in use. */

@@ -1,5 +1,6 @@
 package dev.ortbind;
 
+import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.OnnxRuntime;
 import dev.ortbind.internal.RawOptional;
 import dev.ortbind.internal.Scratch;
@@ -11,21 +12,27 @@ import java.lang.foreign.MemorySegment;
  * <p>An optional input also takes its content as it is, with no copy.
  */
 public final class OrtOptional extends OrtBindValue {
-  OrtOptional(long number) {
-    super(number, Anchor.NONE);
+  OrtOptional(Handle handle) {
+    super(handle, Anchor.NONE);
+  }
+
+  private OrtOptional(Scratch.Call opener) {
+    this(blankHandle());
+    handle.open(opener);
   }
 
   /** Copies a tensor or sequence into an optional. It stays the caller's to close. */
   public static OrtOptional of(OrtBindValue content) {
     return new OrtOptional(
-        content.handle.fetch(
-            (value, out) -> RawOptional.create(value, out, content.anchor.hold())));
+        scratch ->
+            content.handle.after(
+                RawOptional.create(content.handle.get(), scratch.out(0), content.anchor.hold())));
   }
 
   /** Makes an optional with no content. */
   public static OrtOptional empty() {
     OnnxRuntime.load();
-    return new OrtOptional(Scratch.fetch(out -> RawOptional.create(0, out, MemorySegment.NULL)));
+    return new OrtOptional(scratch -> RawOptional.create(0, scratch.out(0), MemorySegment.NULL));
   }
 
   /** Returns whether it has content. */
@@ -45,6 +52,6 @@ public final class OrtOptional extends OrtBindValue {
 
   @Override
   public OrtOptional retain() {
-    return new OrtOptional(retainNumber());
+    return new OrtOptional(this::retainInto);
   }
 }

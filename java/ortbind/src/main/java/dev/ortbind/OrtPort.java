@@ -29,11 +29,11 @@ public final class OrtPort {
               scratch.shape(),
               scratch.out(2),
               scratch.out(3)));
+      texts = List.of(Texts.consume(scratch.getLong(3))); // First, since this frees them.
       kind = OrtValueKind.of(scratch.getInt(0));
       elementType = ElementType.ofOnnxNumber(scratch.getInt(1));
       hasRank = scratch.getLong(2) >= 0;
       shape = scratch.getShape(hasRank ? (int) scratch.getLong(2) : 0);
-      texts = List.of(Texts.consume(scratch.getLong(3)));
     }
   }
 

@@ -1,8 +1,6 @@
 package dev.ortbind;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -12,24 +10,22 @@ import java.util.Objects;
  * longer, {@linkplain OrtBindValue#retain retain} it.
  */
 public final class OrtRunResult implements AutoCloseable {
-  private final Map<String, OrtBindValue> values = new LinkedHashMap<>();
+  private final List<String> names;
+  private final OrtBindValue[] values;
   private volatile boolean closed;
 
-  OrtRunResult(OrtIoBinding binding, List<String> names) {
-    try {
-      for (String name : names) {
-        values.computeIfAbsent(name, binding::value).handle.lend();
-      }
-    } catch (RuntimeException failure) {
-      close();
-      throw failure;
+  OrtRunResult(List<String> names, OrtBindValue[] values) {
+    this.names = names;
+    this.values = values;
+    for (OrtBindValue value : values) {
+      value.handle.lend();
     }
   }
 
   /** Returns the names of the outputs, in the order in which they were asked for. */
   public List<String> names() {
     requireOpen();
-    return List.copyOf(values.keySet());
+    return names;
   }
 
   /** Lends an output that is a tensor. */
@@ -40,20 +36,20 @@ public final class OrtRunResult implements AutoCloseable {
   /** Lends an output of any kind. */
   public OrtBindValue value(String name) {
     requireOpen();
-    OrtBindValue value = values.get(Objects.requireNonNull(name, "name"));
-    if (value == null) {
+    int index = names.indexOf(Objects.requireNonNull(name, "name"));
+    if (index < 0) {
       throw new OrtBindException(
           OrtBindException.Code.UNKNOWN_NAME,
           "the run fetched no output '%s', only: %s".formatted(name, String.join(", ", names())));
     }
-    return value;
+    return values[index];
   }
 
   /** Closes all outputs. */
   @Override
   public void close() {
     closed = true;
-    for (OrtBindValue value : values.values()) {
+    for (OrtBindValue value : values) {
       value.handle.release();
     }
   }

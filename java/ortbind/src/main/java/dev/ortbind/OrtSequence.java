@@ -2,6 +2,7 @@ package dev.ortbind;
 
 import dev.ortbind.internal.Abi;
 import dev.ortbind.internal.Downcalls;
+import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.OnnxRuntime;
 import dev.ortbind.internal.RawSequence;
 import dev.ortbind.internal.Scratch;
@@ -11,8 +12,13 @@ import java.util.List;
 
 /** An immutable list of tensors of one type, or of maps, on the host. */
 public final class OrtSequence extends OrtBindValue {
-  OrtSequence(long number) {
-    super(number, Anchor.NONE);
+  OrtSequence(Handle handle) {
+    super(handle, Anchor.NONE);
+  }
+
+  private OrtSequence(Scratch.Call opener) {
+    this(blankHandle());
+    handle.open(opener);
   }
 
   /** Copies one or more items into a sequence. They stay the caller's to close. */
@@ -47,22 +53,23 @@ public final class OrtSequence extends OrtBindValue {
 
   @Override
   public OrtSequence retain() {
-    return new OrtSequence(retainNumber());
+    return new OrtSequence(this::retainInto);
   }
 
   private static OrtSequence create(List<OrtBindValue> items, int type) {
     OnnxRuntime.load();
     long[] numbers = items.stream().mapToLong(item -> item.handle.get()).toArray();
     MemorySegment[] holds = Anchor.holds(items.stream().map(item -> item.anchor).toList());
-    try (Scratch scratch = Scratch.take()) {
-      MemorySegment list = scratch.shape(numbers);
-      MemorySegment out = scratch.out(0);
-      long error =
-          holds.length == 0
-              ? RawSequence.create(list, numbers.length, type, out)
-              : RawSequence.createHoldingAll(
-                  list, numbers.length, type, out, Anchor.padded(holds, Downcalls.MAX_HOLDS));
-      return new OrtSequence(scratch.result(error));
+    try {
+      return new OrtSequence(
+          scratch -> {
+            MemorySegment list = scratch.shape(numbers);
+            MemorySegment out = scratch.out(0);
+            return holds.length == 0
+                ? RawSequence.create(list, numbers.length, type, out)
+                : RawSequence.createHoldingAll(
+                    list, numbers.length, type, out, Anchor.padded(holds, Downcalls.MAX_HOLDS));
+          });
     } finally {
       Reference.reachabilityFence(items);
     }

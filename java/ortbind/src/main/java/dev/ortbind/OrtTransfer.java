@@ -10,8 +10,18 @@ import java.util.function.LongUnaryOperator;
 public final class OrtTransfer implements AutoCloseable {
   private final Handle handle;
 
-  OrtTransfer(long number, Anchor source, Anchor target) {
-    handle = new Handle(number, OrtTransfer.class, closer(source, target));
+  OrtTransfer(OrtDeviceTensor source, OrtDeviceTensor target) {
+    handle = new Handle(OrtTransfer.class, closer(source.anchor, target.anchor));
+    handle.open(
+        scratch ->
+            RawTransfer.start(
+                source.handle.get(),
+                target.handle.get(),
+                scratch.out(0),
+                source.anchor.hold(),
+                target.anchor.hold()));
+    source.handle.keepAlive();
+    target.handle.keepAlive();
   }
 
   /** Waits until the copy is done. Only access through a view needs this. */

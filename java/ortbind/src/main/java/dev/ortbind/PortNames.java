@@ -20,6 +20,16 @@ final class PortNames {
     }
   }
 
+  boolean has(String name) {
+    return encoded.containsKey(name);
+  }
+
+  /** Like {@link #get}. The address is valid while this is reachable and the scratch is open. */
+  long address(String name, Scratch scratch) {
+    MemorySegment known = encoded.get(name);
+    return (known != null ? known : scratch.text(name)).address();
+  }
+
   /** A name that the model lacks goes to the core too, whose error lists the known ones. */
   MemorySegment get(String name) {
     MemorySegment known = encoded.get(name);

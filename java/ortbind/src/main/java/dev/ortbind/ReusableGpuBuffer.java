@@ -1,8 +1,8 @@
 package dev.ortbind;
 
 import dev.ortbind.internal.Handle;
+import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.RawBuffer;
-import dev.ortbind.internal.Scratch;
 
 /**
  * One block of memory, on any device, that tensors of changing shape use in turn.
@@ -18,15 +18,17 @@ public final class ReusableGpuBuffer implements AutoCloseable {
   private final Handle handle;
   private final long capacity;
 
-  private ReusableGpuBuffer(long number, long capacity) {
-    this.handle = new Handle(number, ReusableGpuBuffer.class, RawBuffer::close);
+  private ReusableGpuBuffer(OrtDeviceMemorySpec spec, long capacity) {
+    this.handle = new Handle(ReusableGpuBuffer.class, RawBuffer::close);
     this.capacity = capacity;
+    handle.open(scratch -> RawBuffer.allocate(spec.handle.get(), capacity, scratch.out(0)));
+    spec.handle.keepAlive();
   }
 
   /** Allocates a zeroed block. */
   public static ReusableGpuBuffer allocate(OrtDeviceMemorySpec spec, long bytes) {
-    return new ReusableGpuBuffer(
-        spec.handle.fetch((memory, out) -> RawBuffer.allocate(memory, bytes, out)), bytes);
+    MemoryPressure.check();
+    return new ReusableGpuBuffer(spec, bytes);
   }
 
   /** Returns the size of the block in bytes. */
@@ -39,12 +41,16 @@ public final class ReusableGpuBuffer implements AutoCloseable {
    * device. All start at byte 0, alias each other and keep the block alive.
    */
   public OrtDeviceTensor tensor(ElementType type, long... shape) {
-    try (Scratch scratch = Scratch.take()) {
-      handle.check(
-          RawBuffer.getTensor(
-              handle.get(), type.onnxNumber(), scratch.shape(shape), shape.length, scratch.out(0)));
-      return new OrtDeviceTensor(scratch.getLong(0), Anchor.NONE);
-    }
+    return new OrtDeviceTensor(
+        Anchor.NONE,
+        scratch ->
+            handle.after(
+                RawBuffer.getTensor(
+                    handle.get(),
+                    type.onnxNumber(),
+                    scratch.shape(shape),
+                    shape.length,
+                    scratch.out(0))));
   }
 
   /** Frees the block once its tensors are gone. */

@@ -1,6 +1,7 @@
 package dev.ortbind;
 
 import dev.ortbind.internal.Errors;
+import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.RawTensor;
 import dev.ortbind.internal.Texts;
 import java.lang.foreign.MemorySegment;
@@ -12,8 +13,8 @@ import java.nio.Buffer;
  * <p>They are that class's own to users, Javadoc and reflection; for the last, none may be final.
  */
 abstract sealed class TensorCopies extends OrtBindValue permits OrtDeviceTensor {
-  TensorCopies(long number, Anchor anchor) {
-    super(number, anchor);
+  TensorCopies(Handle handle, Anchor anchor) {
+    super(handle, anchor);
   }
 
   /** Replaces all elements of a float32 tensor, or a float16 or bfloat16 one, converting. */

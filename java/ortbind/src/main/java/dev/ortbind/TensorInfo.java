@@ -11,10 +11,6 @@ import dev.ortbind.internal.Texts;
 final class TensorInfo {
   private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
-  // The core's memory names are static, so this one is known by its address. A lost write only
-  // costs another comparison.
-  private static volatile long cpuName;
-
   final ElementType type;
   final long[] shape;
   final long bytes;
@@ -64,17 +60,6 @@ final class TensorInfo {
 
   boolean isHostAccessible() {
     return (flags & Abi.FLAG_HOST_ACCESSIBLE) != 0;
-  }
-
-  boolean isOnCpu() {
-    if (memoryName == cpuName) {
-      return true;
-    }
-    if (!memoryName().equals("cpu")) {
-      return false;
-    }
-    cpuName = memoryName;
-    return true;
   }
 
   String memoryName() {

@@ -24,7 +24,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 class AsyncRunTest {
@@ -93,7 +92,6 @@ class AsyncRunTest {
     IoBindingSession session = Gate.session("gated");
     int waiters = Runtime.getRuntime().availableProcessors() + 2;
     var started = new CountDownLatch(waiters);
-    // On WebGPU, making a binding would wait for the session's run that the gate holds up.
     var bindings = new ArrayList<OrtIoBinding>();
     for (int i = 0; i < waiters; i++) {
       OrtIoBinding binding = bind(session);
@@ -142,15 +140,6 @@ class AsyncRunTest {
     assertThat(first.cancel(true)).isFalse();
     gate.open();
     second.join();
-  }
-
-  @Test
-  void aFutureThatTimesOutStopsItsRun() {
-    OrtIoBinding binding = slow(FOR_EVER);
-    assertThatThrownBy(binding.runAsync().orTimeout(20, TimeUnit.MILLISECONDS)::join)
-        .hasCauseInstanceOf(TimeoutException.class);
-    binding.await();
-    assertWorksAgain(binding);
   }
 
   @Test

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
@@ -132,6 +133,34 @@ class LifetimeTest {
     assertThat(OrtNativeLibrary.liveBytes()).isZero();
     assertThat(reports).hasSize(10_000);
     assertThat(reports.getFirst().getMessage()).contains("OrtDeviceTensor", "traceLeaks");
+  }
+
+  @Test
+  void aLoggerThatThrowsAnErrorStopsNoFreeing() {
+    logger.setFilter(
+        _ -> {
+          throw new OutOfMemoryError("in a logger");
+        });
+    for (int round = 0; round < 2; round++) {
+      OrtDeviceTensor.of(new float[4]);
+      collectUntilNothingLives();
+    }
+    assertThat(OrtNativeLibrary.liveBytes()).isZero();
+  }
+
+  @Test
+  void aForgottenBindingFinishesItsRunsAndIsFreed() {
+    try (IoBindingSession session = Fixtures.builder("linear").open();
+        var x = OrtDeviceTensor.of(new float[] {1, 1}, 1, 2)) {
+      for (Consumer<OrtIoBinding> start :
+          List.<Consumer<OrtIoBinding>>of(OrtIoBinding::start, each -> each.runAsync().join())) {
+        var binding = new OrtIoBinding(session);
+        binding.bindInput("x", x);
+        start.accept(binding);
+      }
+    }
+    collectUntilNothingLives();
+    assertThat(reports).hasSize(2).allMatch(each -> each.getMessage().contains("OrtIoBinding"));
   }
 
   @Test

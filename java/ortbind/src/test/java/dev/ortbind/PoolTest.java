@@ -16,6 +16,7 @@ import static dev.ortbind.testing.LeakCheck.own;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ortbind.testing.Gate;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -130,6 +131,24 @@ class PoolTest {
     var interrupted = new CompletableFuture<Boolean>();
     waiting(() -> assertRefused(CANCELLED, pool::take), interrupted).interrupt();
     assertThat(interrupted.join()).isTrue();
+  }
+
+  @Test
+  void aWaitForABindingThatWasClosedDuringItsRunCanBeInterrupted() {
+    OrtBindingPool pool = own(OrtBindingPool.create(bind(Gate.session("gated")), 1));
+    OrtIoBinding binding = pool.take();
+    binding.bindInput("x", rows(1, 1));
+    Gate gate = Gate.shut();
+    CompletableFuture<Void> run = CompletableFuture.runAsync(binding::run);
+    gate.awaitBlocked(1);
+    binding.close();
+    assertRefused(TIMED_OUT, () -> pool.take(Duration.ofMillis(5)), "in use");
+    var interrupted = new CompletableFuture<Boolean>();
+    waiting(() -> assertRefused(CANCELLED, pool::take), interrupted).interrupt();
+    assertThat(interrupted.join()).isTrue();
+    gate.open();
+    run.join();
+    assertServes(pool, 1);
   }
 
   @Test

@@ -225,6 +225,7 @@ class SessionTest {
     assertClosed(binding::resetState);
     assertClosed(pool::take);
     assertClosed(borrowed::statistics);
+    assertClosed(() -> borrowed.runWithBinding(Map.of("x", rows(1, 1)), List.of()));
     assertClosed(() -> new OrtIoBinding(borrowed));
   }
 

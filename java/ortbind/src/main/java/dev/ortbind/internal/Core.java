@@ -19,8 +19,8 @@ public final class Core {
   private Core() {}
 
   /**
-   * Must come before the first raw call. A failure inside a raw call's linking would be a {@code
-   * NoClassDefFoundError} for good; here it is an exception that says why, and can be retried.
+   * Must come before the first raw call. A failure is an exception that says why, and can be
+   * retried.
    */
   public static SymbolLookup load() {
     SymbolLookup loaded = symbols;

@@ -33,7 +33,8 @@ public final class Downcalls {
         .downcallHandle(Core.symbol(name), descriptor(signature), Linker.Option.critical(true));
   }
 
-  static RuntimeException unchecked(Throwable thrown) {
+  /** Throws an {@code Error}, and returns anything else for the caller to throw. */
+  public static RuntimeException unchecked(Throwable thrown) {
     return switch (thrown) {
       case RuntimeException exception -> exception;
       case Error error -> throw error;

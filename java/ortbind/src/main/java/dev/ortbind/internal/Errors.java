@@ -7,11 +7,23 @@ import dev.ortbind.OrtBindException.Code;
 public final class Errors {
   private Errors() {}
 
-  /** Throws for the result of a raw call, unless it succeeded. */
+  /**
+   * Throws for the result of a raw call, unless it succeeded. If memory ran out, it first frees the
+   * handles that were forgotten, so that a later call may succeed.
+   */
   public static void check(long error) {
     if (error != 0) {
-      throw toException(error);
+      throw afterRelief(toException(error));
     }
+  }
+
+  /** If the result of a raw call is an error of this code, frees it and returns true. */
+  public static boolean discardIf(long error, int code) {
+    if (error == 0 || RawError.getCode(error) != code) {
+      return false;
+    }
+    RawError.free(error);
+    return true;
   }
 
   public static OrtBindException invalid(String message) {
@@ -29,6 +41,13 @@ public final class Errors {
     } finally {
       RawError.free(error);
     }
+  }
+
+  private static RuntimeException afterRelief(RuntimeException failure) {
+    if (failure instanceof OrtBindException known && known.code() == Code.OUT_OF_MEMORY) {
+      MemoryPressure.relieve();
+    }
+    return failure;
   }
 
   private static Code code(int number) {

@@ -4,15 +4,19 @@ import java.lang.System.Logger.Level;
 import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Frees and reports the handles that were not closed.
  *
  * <p>A {@code Cleaner} takes one global lock to register and again to clean, which is a tenth of a
- * small model's run. Here a new tracker costs one atomic swap into a table, and closing it touches
+ * small model's run. Here a new tracker costs one atomic step in a table, and closing it touches
  * nothing shared. Only one that is still open when its slot is needed moves to a concurrent set.
  */
 public final class Leaks {
@@ -20,11 +24,16 @@ public final class Leaks {
 
   private static final int STRIPES = 64;
   private static final int STRIPE_BITS = 5;
-  private static final long IDLE_MILLISECONDS = 5000;
+  private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final AtomicReferenceArray<@Nullable Tracker> YOUNG =
       new AtomicReferenceArray<>(STRIPES << STRIPE_BITS);
   private static final Set<Tracker> TENURED = ConcurrentHashMap.newKeySet();
-  private static final AtomicBoolean REAPING = new AtomicBoolean();
+  private static final AtomicLong REAPED = new AtomicLong();
+  private static final Daemon REAPER =
+      new Daemon("ortbind-reaper", Leaks::reapNext, () -> anyOpen(_ -> true));
+
+  /** What the reaper has taken from the queue. It stays here until it is freed. */
+  private static volatile @Nullable Tracker inHand;
 
   private static volatile boolean tracing =
       Boolean.getBoolean("ortbind.traceLeaks")
@@ -42,79 +51,92 @@ public final class Leaks {
 
   static void watch(Tracker tracker) {
     int stripe = (int) Thread.currentThread().threadId() & (STRIPES - 1);
-    int spread = (int) ((tracker.number * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - STRIPE_BITS));
-    Tracker evicted = YOUNG.getAndSet((stripe << STRIPE_BITS) | spread, tracker);
-    if (evicted != null && !evicted.isClosed()) {
-      tenure(evicted);
-    }
-    if (!REAPING.get() && REAPING.compareAndSet(false, true)) {
-      startReaper();
-    }
+    int slot = (stripe << STRIPE_BITS) | ThreadLocalRandom.current().nextInt(1 << STRIPE_BITS);
+    Tracker evicted;
+    do {
+      // In this order, so that running out of memory cannot drop the older tracker.
+      evicted = YOUNG.get(slot);
+      if (evicted != null && !evicted.isClosed()) {
+        tenure(evicted);
+      }
+    } while (!YOUNG.compareAndSet(slot, evicted, tracker));
+    REAPER.ensureRunning();
   }
 
   static void forget(Tracker tracker) {
     TENURED.remove(tracker);
   }
 
+  /** Counts the handles that the reaper has freed. */
+  static long reapedCount() {
+    return REAPED.get();
+  }
+
+  /**
+   * Waits until all that the collector has found is freed. It gives up on a reaper that is stuck,
+   * as it is while it closes a binding whose run goes on.
+   */
+  static void awaitReaper() {
+    long reaped = reapedCount();
+    long lastProgress = System.nanoTime();
+    while (anyOpen(tracker -> tracker.refersTo(null)) || inHand != null) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+      if (reapedCount() != reaped) {
+        reaped = reapedCount();
+        lastProgress = System.nanoTime();
+      } else if (System.nanoTime() - lastProgress > STUCK_NANOS) {
+        return;
+      }
+    }
+  }
+
   private static void tenure(Tracker tracker) {
-    TENURED.add(tracker);
     tracker.tenured = true;
+    TENURED.add(tracker);
     if (tracker.isClosed()) {
       forget(tracker);
     }
   }
 
-  private static void startReaper() {
-    Thread reaper =
-        Thread.ofPlatform()
-            .name("ortbind-reaper")
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(Leaks::reapWhileNeeded);
-    reaper.setContextClassLoader(null);
-    reaper.start();
-  }
-
-  // The thread ends when nothing is open, so that it keeps no class loader alive.
-  private static void reapWhileNeeded() {
-    while (true) {
-      try {
-        if (QUEUE.remove(IDLE_MILLISECONDS) instanceof Tracker tracker) {
-          reap(tracker);
-        } else if (!anyOpen()) {
-          REAPING.set(false);
-          if (!anyOpen() || !REAPING.compareAndSet(false, true)) {
-            return;
-          }
-        }
-      } catch (InterruptedException | RuntimeException ignored) {
-        // Neither an interrupt nor a broken logger may end the freeing of other handles.
-      }
-    }
-  }
-
-  private static boolean anyOpen() {
+  private static boolean anyOpen(Predicate<Tracker> condition) {
+    Predicate<Tracker> wanted = tracker -> !tracker.isClosed() && condition.test(tracker);
     for (int i = 0; i < YOUNG.length(); i++) {
       Tracker tracker = YOUNG.get(i);
-      if (tracker != null && !tracker.isClosed()) {
+      if (tracker != null && wanted.test(tracker)) {
         return true;
       }
     }
-    return !TENURED.isEmpty();
+    return TENURED.stream().anyMatch(wanted);
   }
 
-  private static void reap(Tracker tracker) {
-    if (tracker.isClosed()) {
-      return;
-    }
-    try {
-      if (!tracker.isSilent()) {
-        String hint = tracker.origin == null ? "; -Dortbind.traceLeaks=true shows its origin" : "";
-        String message = "Freed an " + tracker.ownerName() + " that was never closed" + hint;
-        System.getLogger("dev.ortbind").log(Level.WARNING, message, tracker.origin);
+  private static boolean reapNext() throws InterruptedException {
+    Tracker tracker = inHand;
+    if (tracker == null) {
+      tracker = (Tracker) QUEUE.remove(Daemon.IDLE_MILLISECONDS);
+      if (tracker == null) {
+        return false;
       }
-    } finally {
-      tracker.close();
+      inHand = tracker;
+    }
+    boolean leaked = !tracker.isClosed() && tracker.number != 0;
+    if (leaked && !tracker.silent) {
+      report(tracker);
+    }
+    tracker.reap();
+    if (leaked) {
+      REAPED.incrementAndGet();
+    }
+    inHand = null;
+    return true;
+  }
+
+  private static void report(Tracker tracker) {
+    try {
+      String hint = tracker.origin == null ? "; -Dortbind.traceLeaks=true shows its origin" : "";
+      String message = "Freed an " + tracker.owner.getSimpleName() + " that was never closed";
+      System.getLogger("dev.ortbind").log(Level.WARNING, message + hint, tracker.origin);
+    } catch (RuntimeException | Error ignored) {
+      // Neither a broken logger nor a full heap may keep the handle from being freed.
     }
   }
 }

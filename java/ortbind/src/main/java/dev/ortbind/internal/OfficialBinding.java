@@ -3,7 +3,6 @@ package dev.ortbind.internal;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +21,8 @@ final class OfficialBinding {
 
   /** Has the official binding, should it load later, take this library and not unpack another. */
   static void share(Path library) {
-    if (configuredLibrary().isEmpty() && Files.isRegularFile(library)) {
+    // A File, like the property, finds no path that the locale cannot spell.
+    if (configuredLibrary().isEmpty() && library.toFile().isFile()) {
       System.setProperty(FILE_PROPERTY, library.toString());
     }
   }

@@ -1,9 +1,13 @@
 package dev.ortbind.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ortbind.OrtBindException;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
@@ -41,7 +45,7 @@ public final class OnnxRuntime {
         RuntimeException failure = Errors.toException(error);
         throw chosen || packaged.isPresent() ? failure : suggestJar(failure);
       }
-      OfficialBinding.share(Path.of(describeLoaded("path")));
+      OfficialBinding.share(loadedPath());
       loaded = true;
     } finally {
       LOCK.unlock();
@@ -66,7 +70,7 @@ public final class OnnxRuntime {
   /** Like {@link #load()}, before a call that may use a GPU. */
   public static void loadWithProviders() {
     if (!providersUnpacked) {
-      OfficialBinding.unpackProviders(Path.of(describe("path")));
+      OfficialBinding.unpackProviders(path());
       providersUnpacked = true;
     }
   }
@@ -74,12 +78,22 @@ public final class OnnxRuntime {
   /** One entry of {@code ortbind_runtime_describe}. */
   public static String describe(String key) {
     load();
-    return describeLoaded(key);
+    return describeLoaded(key, UTF_8);
   }
 
-  private static String describeLoaded(String key) {
-    Map<String, String> pairs = Texts.pairs(Texts.list(RawRuntime::describe));
-    return Objects.requireNonNull(pairs.get(key));
+  /** The library's file. */
+  public static Path path() {
+    load();
+    return loadedPath();
+  }
+
+  private static Path loadedPath() {
+    return FilePaths.decode(describeLoaded("path", ISO_8859_1));
+  }
+
+  private static String describeLoaded(String key, Charset encoding) {
+    String[] texts = Texts.consume(Scratch.fetch(RawRuntime::describe), encoding);
+    return Objects.requireNonNull(Texts.pairs(List.of(texts)).get(key));
   }
 
   private static RuntimeException suggestJar(RuntimeException failure) {

@@ -3,6 +3,7 @@ package dev.ortbind.internal;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -11,7 +12,7 @@ import java.util.Objects;
 
 /** The key/value options of a raw call. The core checks them. */
 public final class Options {
-  private final List<Map.Entry<String, String>> entries = new ArrayList<>();
+  private final List<Map.Entry<String, Object>> entries = new ArrayList<>();
 
   /** Replaces the value of a key. */
   public void set(String key, Object value) {
@@ -27,9 +28,13 @@ public final class Options {
 
   /** For a key that may repeat. */
   public void add(String key, Object value) {
-    String text =
-        value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
-    entries.add(Map.entry(key, text));
+    Object kept =
+        switch (value) {
+          case Enum<?> choice -> choice.name().toLowerCase(Locale.ROOT);
+          case Path path -> path;
+          default -> value.toString();
+        };
+    entries.add(Map.entry(key, kept));
   }
 
   public Options copy() {
@@ -45,9 +50,13 @@ public final class Options {
   public MemorySegment toNative(Scratch scratch) {
     MemorySegment pointers = scratch.allocate(ADDRESS, 2L * entries.size());
     long index = 0;
-    for (Map.Entry<String, String> entry : entries) {
+    for (Map.Entry<String, Object> entry : entries) {
       pointers.setAtIndex(ADDRESS, index++, scratch.text(entry.getKey()));
-      pointers.setAtIndex(ADDRESS, index++, scratch.text(entry.getValue()));
+      MemorySegment value =
+          entry.getValue() instanceof Path path
+              ? scratch.path(path)
+              : scratch.text(entry.getValue().toString());
+      pointers.setAtIndex(ADDRESS, index++, value);
     }
     return pointers;
   }

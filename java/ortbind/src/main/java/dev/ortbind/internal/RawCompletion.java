@@ -4,12 +4,18 @@ package dev.ortbind.internal;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_completion_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawCompletion {
   private RawCompletion() {}
 
+  private static volatile MethodHandle closeHandle;
+
   public static long close(long completion) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_completion_close", "(J)J");
+      static final MethodHandle HANDLE = closeHandle;
+    }
+    if (closeHandle == null) {
+      closeHandle = Downcalls.link("ortbind_completion_close", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(completion);
@@ -17,10 +23,15 @@ public final class RawCompletion {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle awaitHandle;
 
   public static long await(long completion) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_completion_wait", "(J)J");
+      static final MethodHandle HANDLE = awaitHandle;
+    }
+    if (awaitHandle == null) {
+      awaitHandle = Downcalls.link("ortbind_completion_wait", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(completion);
@@ -28,10 +39,15 @@ public final class RawCompletion {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle cancelHandle;
 
   public static long cancel(long completion) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_completion_cancel", "(J)J");
+      static final MethodHandle HANDLE = cancelHandle;
+    }
+    if (cancelHandle == null) {
+      cancelHandle = Downcalls.link("ortbind_completion_cancel", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(completion);
@@ -40,9 +56,14 @@ public final class RawCompletion {
     }
   }
 
+  private static volatile MethodHandle notifyHandle;
+
   public static long notify(long completion, long queue, long tag) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_completion_notify", "(JJJ)J");
+      static final MethodHandle HANDLE = notifyHandle;
+    }
+    if (notifyHandle == null) {
+      notifyHandle = Downcalls.link("ortbind_completion_notify", "(JJJ)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(completion, queue, tag);

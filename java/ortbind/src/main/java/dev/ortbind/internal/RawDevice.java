@@ -5,12 +5,18 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_device_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawDevice {
   private RawDevice() {}
 
+  private static volatile MethodHandle listHandle;
+
   public static long list(MemorySegment pairs) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_device_list", "(P)J");
+      static final MethodHandle HANDLE = listHandle;
+    }
+    if (listHandle == null) {
+      listHandle = Downcalls.link("ortbind_device_list", "(P)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(pairs);
@@ -19,9 +25,14 @@ public final class RawDevice {
     }
   }
 
+  private static volatile MethodHandle getCurrentGpuHandle;
+
   public static long getCurrentGpu(MemorySegment id) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_device_get_current_gpu", "(P)J");
+      static final MethodHandle HANDLE = getCurrentGpuHandle;
+    }
+    if (getCurrentGpuHandle == null) {
+      getCurrentGpuHandle = Downcalls.link("ortbind_device_get_current_gpu", "(P)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(id);
@@ -29,10 +40,15 @@ public final class RawDevice {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle setCurrentGpuHandle;
 
   public static long setCurrentGpu(int id) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_device_set_current_gpu", "(I)J");
+      static final MethodHandle HANDLE = setCurrentGpuHandle;
+    }
+    if (setCurrentGpuHandle == null) {
+      setCurrentGpuHandle = Downcalls.link("ortbind_device_set_current_gpu", "(I)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(id);
@@ -41,9 +57,14 @@ public final class RawDevice {
     }
   }
 
+  private static volatile MethodHandle registerPluginHandle;
+
   public static long registerPlugin(MemorySegment name, MemorySegment path) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_device_register_plugin", "(PP)J");
+      static final MethodHandle HANDLE = registerPluginHandle;
+    }
+    if (registerPluginHandle == null) {
+      registerPluginHandle = Downcalls.link("ortbind_device_register_plugin", "(PP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(name, path);

@@ -5,13 +5,19 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_map_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawMap {
   private RawMap() {}
+
+  private static volatile MethodHandle createHandle;
 
   public static long create(
       long keys, long values, MemorySegment map, MemorySegment hold0, MemorySegment hold1) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_map_create", "(JJPPP)J");
+      static final MethodHandle HANDLE = createHandle;
+    }
+    if (createHandle == null) {
+      createHandle = Downcalls.link("ortbind_map_create", "(JJPPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(keys, values, map, hold0, hold1);

@@ -5,12 +5,18 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_memory_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawMemory {
   private RawMemory() {}
 
+  private static volatile MethodHandle openHandle;
+
   public static long open(MemorySegment name, MemorySegment memory) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_open", "(PP)J");
+      static final MethodHandle HANDLE = openHandle;
+    }
+    if (openHandle == null) {
+      openHandle = Downcalls.link("ortbind_memory_open", "(PP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(name, memory);
@@ -19,9 +25,14 @@ public final class RawMemory {
     }
   }
 
+  private static volatile MethodHandle closeHandle;
+
   public static long close(long memory) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_close", "(J)J");
+      static final MethodHandle HANDLE = closeHandle;
+    }
+    if (closeHandle == null) {
+      closeHandle = Downcalls.link("ortbind_memory_close", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory);
@@ -30,9 +41,14 @@ public final class RawMemory {
     }
   }
 
+  private static volatile MethodHandle describeHandle;
+
   public static long describe(long memory, MemorySegment name, MemorySegment hostAccessible) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_describe", "(JPP)J");
+      static final MethodHandle HANDLE = describeHandle;
+    }
+    if (describeHandle == null) {
+      describeHandle = Downcalls.link("ortbind_memory_describe", "(JPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory, name, hostAccessible);
@@ -41,9 +57,14 @@ public final class RawMemory {
     }
   }
 
+  private static volatile MethodHandle getNativeHandle;
+
   public static long getNative(long memory, MemorySegment info) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_get_native", "(JP)J");
+      static final MethodHandle HANDLE = getNativeHandle;
+    }
+    if (getNativeHandle == null) {
+      getNativeHandle = Downcalls.link("ortbind_memory_get_native", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory, info);
@@ -52,9 +73,14 @@ public final class RawMemory {
     }
   }
 
+  private static volatile MethodHandle setLimitHandle;
+
   public static long setLimit(long memory, long bytes) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_set_limit", "(JJ)J");
+      static final MethodHandle HANDLE = setLimitHandle;
+    }
+    if (setLimitHandle == null) {
+      setLimitHandle = Downcalls.link("ortbind_memory_set_limit", "(JJ)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory, bytes);
@@ -63,9 +89,14 @@ public final class RawMemory {
     }
   }
 
+  private static volatile MethodHandle shrinkHandle;
+
   public static long shrink(long memory) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_shrink", "(J)J");
+      static final MethodHandle HANDLE = shrinkHandle;
+    }
+    if (shrinkHandle == null) {
+      shrinkHandle = Downcalls.link("ortbind_memory_shrink", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory);
@@ -74,9 +105,14 @@ public final class RawMemory {
     }
   }
 
+  private static volatile MethodHandle getStatisticsHandle;
+
   public static long getStatistics(long memory, MemorySegment pairs) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_memory_get_statistics", "(JP)J");
+      static final MethodHandle HANDLE = getStatisticsHandle;
+    }
+    if (getStatisticsHandle == null) {
+      getStatisticsHandle = Downcalls.link("ortbind_memory_get_statistics", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory, pairs);

@@ -5,12 +5,18 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_optional_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawOptional {
   private RawOptional() {}
 
+  private static volatile MethodHandle createHandle;
+
   public static long create(long content, MemorySegment optional, MemorySegment hold0) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_optional_create", "(JPP)J");
+      static final MethodHandle HANDLE = createHandle;
+    }
+    if (createHandle == null) {
+      createHandle = Downcalls.link("ortbind_optional_create", "(JPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(content, optional, hold0);

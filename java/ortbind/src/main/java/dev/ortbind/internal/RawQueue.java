@@ -5,12 +5,18 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_queue_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawQueue {
   private RawQueue() {}
 
+  private static volatile MethodHandle createHandle;
+
   public static long create(MemorySegment queue) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_queue_create", "(P)J");
+      static final MethodHandle HANDLE = createHandle;
+    }
+    if (createHandle == null) {
+      createHandle = Downcalls.link("ortbind_queue_create", "(P)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(queue);
@@ -19,9 +25,14 @@ public final class RawQueue {
     }
   }
 
+  private static volatile MethodHandle closeHandle;
+
   public static long close(long queue) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_queue_close", "(J)J");
+      static final MethodHandle HANDLE = closeHandle;
+    }
+    if (closeHandle == null) {
+      closeHandle = Downcalls.link("ortbind_queue_close", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(queue);
@@ -29,11 +40,16 @@ public final class RawQueue {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle pollHandle;
 
   public static long poll(
       long queue, long microseconds, MemorySegment tags, long capacity, MemorySegment count) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_queue_poll", "(JJPJP)J");
+      static final MethodHandle HANDLE = pollHandle;
+    }
+    if (pollHandle == null) {
+      pollHandle = Downcalls.link("ortbind_queue_poll", "(JJPJP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(queue, microseconds, tags, capacity, count);

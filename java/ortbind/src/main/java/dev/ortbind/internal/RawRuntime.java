@@ -5,12 +5,18 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_runtime_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawRuntime {
   private RawRuntime() {}
 
+  private static volatile MethodHandle loadHandle;
+
   public static long load(MemorySegment options, long optionCount) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_runtime_load", "(PJ)J");
+      static final MethodHandle HANDLE = loadHandle;
+    }
+    if (loadHandle == null) {
+      loadHandle = Downcalls.link("ortbind_runtime_load", "(PJ)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(options, optionCount);
@@ -19,9 +25,14 @@ public final class RawRuntime {
     }
   }
 
+  private static volatile MethodHandle adoptHandle;
+
   public static long adopt(MemorySegment api, int apiVersion) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_runtime_adopt", "(PI)J");
+      static final MethodHandle HANDLE = adoptHandle;
+    }
+    if (adoptHandle == null) {
+      adoptHandle = Downcalls.link("ortbind_runtime_adopt", "(PI)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(api, apiVersion);
@@ -30,9 +41,14 @@ public final class RawRuntime {
     }
   }
 
+  private static volatile MethodHandle isChosenHandle;
+
   public static int isChosen() {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_runtime_is_chosen", "()I");
+      static final MethodHandle HANDLE = isChosenHandle;
+    }
+    if (isChosenHandle == null) {
+      isChosenHandle = Downcalls.link("ortbind_runtime_is_chosen", "()I");
     }
     try {
       return (int) Link.HANDLE.invokeExact();
@@ -41,9 +57,14 @@ public final class RawRuntime {
     }
   }
 
+  private static volatile MethodHandle describeHandle;
+
   public static long describe(MemorySegment pairs) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_runtime_describe", "(P)J");
+      static final MethodHandle HANDLE = describeHandle;
+    }
+    if (describeHandle == null) {
+      describeHandle = Downcalls.link("ortbind_runtime_describe", "(P)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(pairs);
@@ -52,9 +73,14 @@ public final class RawRuntime {
     }
   }
 
+  private static volatile MethodHandle getNativeHandle;
+
   public static long getNative(MemorySegment api, MemorySegment env) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_runtime_get_native", "(PP)J");
+      static final MethodHandle HANDLE = getNativeHandle;
+    }
+    if (getNativeHandle == null) {
+      getNativeHandle = Downcalls.link("ortbind_runtime_get_native", "(PP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(api, env);
@@ -63,9 +89,14 @@ public final class RawRuntime {
     }
   }
 
+  private static volatile MethodHandle getCounterHandle;
+
   public static long getCounter(int counter, MemorySegment value) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_runtime_get_counter", "(IP)J");
+      static final MethodHandle HANDLE = getCounterHandle;
+    }
+    if (getCounterHandle == null) {
+      getCounterHandle = Downcalls.link("ortbind_runtime_get_counter", "(IP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(counter, value);

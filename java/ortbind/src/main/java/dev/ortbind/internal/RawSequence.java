@@ -5,12 +5,18 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_sequence_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawSequence {
   private RawSequence() {}
 
+  private static volatile MethodHandle createHandle;
+
   public static long create(MemorySegment items, long count, int type, MemorySegment sequence) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_sequence_create", "(PJIP)J");
+      static final MethodHandle HANDLE = createHandle;
+    }
+    if (createHandle == null) {
+      createHandle = Downcalls.link("ortbind_sequence_create", "(PJIP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(items, count, type, sequence);
@@ -19,10 +25,15 @@ public final class RawSequence {
     }
   }
 
+  private static volatile MethodHandle createHoldingAllHandle;
+
   public static long createHoldingAll(
       MemorySegment items, long count, int type, MemorySegment sequence, MemorySegment[] holds) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_sequence_create", "(PJIPA)J");
+      static final MethodHandle HANDLE = createHoldingAllHandle;
+    }
+    if (createHoldingAllHandle == null) {
+      createHoldingAllHandle = Downcalls.link("ortbind_sequence_create", "(PJIPA)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(items, count, type, sequence, holds);

@@ -5,13 +5,19 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_session_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawSession {
   private RawSession() {}
+
+  private static volatile MethodHandle openHandle;
 
   public static long open(
       MemorySegment path, MemorySegment options, long optionCount, MemorySegment session) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_open", "(PPJP)J");
+      static final MethodHandle HANDLE = openHandle;
+    }
+    if (openHandle == null) {
+      openHandle = Downcalls.link("ortbind_session_open", "(PPJP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(path, options, optionCount, session);
@@ -20,6 +26,8 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle openBytesHandle;
+
   public static long openBytes(
       MemorySegment model,
       long bytes,
@@ -27,7 +35,10 @@ public final class RawSession {
       long optionCount,
       MemorySegment session) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_open_bytes", "(PJPJP)J");
+      static final MethodHandle HANDLE = openBytesHandle;
+    }
+    if (openBytesHandle == null) {
+      openBytesHandle = Downcalls.link("ortbind_session_open_bytes", "(PJPJP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(model, bytes, options, optionCount, session);
@@ -36,9 +47,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle wrapNativeHandle;
+
   public static long wrapNative(MemorySegment ortSession, int owned, MemorySegment session) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_wrap_native", "(PIP)J");
+      static final MethodHandle HANDLE = wrapNativeHandle;
+    }
+    if (wrapNativeHandle == null) {
+      wrapNativeHandle = Downcalls.link("ortbind_session_wrap_native", "(PIP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(ortSession, owned, session);
@@ -47,9 +63,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle closeHandle;
+
   public static long close(long session) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_close", "(J)J");
+      static final MethodHandle HANDLE = closeHandle;
+    }
+    if (closeHandle == null) {
+      closeHandle = Downcalls.link("ortbind_session_close", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session);
@@ -58,9 +79,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle getNativeHandle;
+
   public static long getNative(long session, MemorySegment ortSession) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_get_native", "(JP)J");
+      static final MethodHandle HANDLE = getNativeHandle;
+    }
+    if (getNativeHandle == null) {
+      getNativeHandle = Downcalls.link("ortbind_session_get_native", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, ortSession);
@@ -69,9 +95,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle getMemoryHandle;
+
   public static long getMemory(long session, MemorySegment memory) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_get_memory", "(JP)J");
+      static final MethodHandle HANDLE = getMemoryHandle;
+    }
+    if (getMemoryHandle == null) {
+      getMemoryHandle = Downcalls.link("ortbind_session_get_memory", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, memory);
@@ -80,9 +111,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle describeHandle;
+
   public static long describe(long session, MemorySegment pairs) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_describe", "(JP)J");
+      static final MethodHandle HANDLE = describeHandle;
+    }
+    if (describeHandle == null) {
+      describeHandle = Downcalls.link("ortbind_session_describe", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, pairs);
@@ -91,9 +127,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle getPortCountHandle;
+
   public static long getPortCount(long session, int role, MemorySegment count) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_get_port_count", "(JIP)J");
+      static final MethodHandle HANDLE = getPortCountHandle;
+    }
+    if (getPortCountHandle == null) {
+      getPortCountHandle = Downcalls.link("ortbind_session_get_port_count", "(JIP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, role, count);
@@ -101,6 +142,8 @@ public final class RawSession {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle getPortHandle;
 
   public static long getPort(
       long session,
@@ -112,7 +155,10 @@ public final class RawSession {
       MemorySegment rank,
       MemorySegment texts) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_get_port", "(JIJPPPPP)J");
+      static final MethodHandle HANDLE = getPortHandle;
+    }
+    if (getPortHandle == null) {
+      getPortHandle = Downcalls.link("ortbind_session_get_port", "(JIJPPPPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, role, index, kind, type, shape, rank, texts);
@@ -121,9 +167,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle getStatePairsHandle;
+
   public static long getStatePairs(long session, MemorySegment pairs) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_get_state_pairs", "(JP)J");
+      static final MethodHandle HANDLE = getStatePairsHandle;
+    }
+    if (getStatePairsHandle == null) {
+      getStatePairsHandle = Downcalls.link("ortbind_session_get_state_pairs", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, pairs);
@@ -131,10 +182,15 @@ public final class RawSession {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle getStatisticsHandle;
 
   public static long getStatistics(long session, MemorySegment pairs) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_get_statistics", "(JP)J");
+      static final MethodHandle HANDLE = getStatisticsHandle;
+    }
+    if (getStatisticsHandle == null) {
+      getStatisticsHandle = Downcalls.link("ortbind_session_get_statistics", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, pairs);
@@ -143,9 +199,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle shrinkHandle;
+
   public static long shrink(long session) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_shrink", "(J)J");
+      static final MethodHandle HANDLE = shrinkHandle;
+    }
+    if (shrinkHandle == null) {
+      shrinkHandle = Downcalls.link("ortbind_session_shrink", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session);
@@ -154,9 +215,14 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle endProfilingHandle;
+
   public static long endProfiling(long session, MemorySegment path) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_end_profiling", "(JP)J");
+      static final MethodHandle HANDLE = endProfilingHandle;
+    }
+    if (endProfilingHandle == null) {
+      endProfilingHandle = Downcalls.link("ortbind_session_end_profiling", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(session, path);
@@ -164,6 +230,8 @@ public final class RawSession {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle runHandle;
 
   public static long run(
       long session,
@@ -176,12 +244,60 @@ public final class RawSession {
       MemorySegment outputs,
       MemorySegment kinds) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_session_run", "(JPPJPJJPP)J");
+      static final MethodHandle HANDLE = runHandle;
+    }
+    if (runHandle == null) {
+      runHandle = Downcalls.link("ortbind_session_run", "(JPPJPJJPP)J");
     }
     try {
       return (long)
           Link.HANDLE.invokeExact(
-              session, inputNames, inputs, inputCount, outputNames, outputCount, memory, outputs, kinds);
+              session,
+              inputNames,
+              inputs,
+              inputCount,
+              outputNames,
+              outputCount,
+              memory,
+              outputs,
+              kinds);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle runHoldingAllHandle;
+
+  public static long runHoldingAll(
+      long session,
+      MemorySegment inputNames,
+      MemorySegment inputs,
+      long inputCount,
+      MemorySegment outputNames,
+      long outputCount,
+      long memory,
+      MemorySegment outputs,
+      MemorySegment kinds,
+      MemorySegment[] holds) {
+    final class Link {
+      static final MethodHandle HANDLE = runHoldingAllHandle;
+    }
+    if (runHoldingAllHandle == null) {
+      runHoldingAllHandle = Downcalls.link("ortbind_session_run", "(JPPJPJJPPA)J");
+    }
+    try {
+      return (long)
+          Link.HANDLE.invokeExact(
+              session,
+              inputNames,
+              inputs,
+              inputCount,
+              outputNames,
+              outputCount,
+              memory,
+              outputs,
+              kinds,
+              holds);
     } catch (Throwable thrown) {
       throw Downcalls.unchecked(thrown);
     }

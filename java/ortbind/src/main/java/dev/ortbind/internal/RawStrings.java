@@ -4,12 +4,18 @@ package dev.ortbind.internal;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_strings_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawStrings {
   private RawStrings() {}
 
+  private static volatile MethodHandle getCountHandle;
+
   public static long getCount(long strings) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_strings_get_count", "(J)J");
+      static final MethodHandle HANDLE = getCountHandle;
+    }
+    if (getCountHandle == null) {
+      getCountHandle = Downcalls.link("ortbind_strings_get_count", "(J)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(strings);
@@ -18,10 +24,14 @@ public final class RawStrings {
     }
   }
 
+  private static volatile MethodHandle getDataHandle;
+
   public static long getData(long strings, long index) {
     final class Link {
-      static final MethodHandle HANDLE =
-          Downcalls.linkCritical("ortbind_strings_get_data", "(JJ)J");
+      static final MethodHandle HANDLE = getDataHandle;
+    }
+    if (getDataHandle == null) {
+      getDataHandle = Downcalls.linkCritical("ortbind_strings_get_data", "(JJ)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(strings, index);
@@ -29,11 +39,15 @@ public final class RawStrings {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle getLengthHandle;
 
   public static long getLength(long strings, long index) {
     final class Link {
-      static final MethodHandle HANDLE =
-          Downcalls.linkCritical("ortbind_strings_get_length", "(JJ)J");
+      static final MethodHandle HANDLE = getLengthHandle;
+    }
+    if (getLengthHandle == null) {
+      getLengthHandle = Downcalls.linkCritical("ortbind_strings_get_length", "(JJ)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(strings, index);
@@ -42,9 +56,14 @@ public final class RawStrings {
     }
   }
 
+  private static volatile MethodHandle freeHandle;
+
   public static void free(long strings) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_strings_free", "(J)V");
+      static final MethodHandle HANDLE = freeHandle;
+    }
+    if (freeHandle == null) {
+      freeHandle = Downcalls.link("ortbind_strings_free", "(J)V");
     }
     try {
       Link.HANDLE.invokeExact(strings);

@@ -5,13 +5,19 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_tensor_*}, each linked at its first call. */
+@SuppressWarnings("NullAway") // A handle is null only before its first call.
 public final class RawTensor {
   private RawTensor() {}
+
+  private static volatile MethodHandle allocateHandle;
 
   public static long allocate(
       long memory, int type, MemorySegment shape, long rank, MemorySegment tensor) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_allocate", "(JIPJP)J");
+      static final MethodHandle HANDLE = allocateHandle;
+    }
+    if (allocateHandle == null) {
+      allocateHandle = Downcalls.link("ortbind_tensor_allocate", "(JIPJP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(memory, type, shape, rank, tensor);
@@ -19,6 +25,8 @@ public final class RawTensor {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle createHandle;
 
   public static long create(
       long memory,
@@ -31,7 +39,10 @@ public final class RawTensor {
       long count,
       MemorySegment tensor) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_create", "(JIPJIIPJP)J");
+      static final MethodHandle HANDLE = createHandle;
+    }
+    if (createHandle == null) {
+      createHandle = Downcalls.link("ortbind_tensor_create", "(JIPJIIPJP)J");
     }
     try {
       return (long)
@@ -41,6 +52,8 @@ public final class RawTensor {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle createCriticalHandle;
 
   public static long createCritical(
       long memory,
@@ -53,8 +66,10 @@ public final class RawTensor {
       long count,
       MemorySegment tensor) {
     final class Link {
-      static final MethodHandle HANDLE =
-          Downcalls.linkCritical("ortbind_tensor_create", "(JIPJIIPJP)J");
+      static final MethodHandle HANDLE = createCriticalHandle;
+    }
+    if (createCriticalHandle == null) {
+      createCriticalHandle = Downcalls.linkCritical("ortbind_tensor_create", "(JIPJIIPJP)J");
     }
     try {
       return (long)
@@ -64,6 +79,8 @@ public final class RawTensor {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle wrapHandle;
 
   public static long wrap(
       long memory,
@@ -77,7 +94,10 @@ public final class RawTensor {
       MemorySegment context,
       MemorySegment tensor) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_wrap", "(JPJIPJIPPP)J");
+      static final MethodHandle HANDLE = wrapHandle;
+    }
+    if (wrapHandle == null) {
+      wrapHandle = Downcalls.link("ortbind_tensor_wrap", "(JPJIPJIPPP)J");
     }
     try {
       return (long)
@@ -88,9 +108,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle wrapNativeHandle;
+
   public static long wrapNative(MemorySegment ortValue, int flags, MemorySegment tensor) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_wrap_native", "(PIP)J");
+      static final MethodHandle HANDLE = wrapNativeHandle;
+    }
+    if (wrapNativeHandle == null) {
+      wrapNativeHandle = Downcalls.link("ortbind_tensor_wrap_native", "(PIP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(ortValue, flags, tensor);
@@ -98,6 +123,8 @@ public final class RawTensor {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle describeHandle;
 
   public static long describe(
       long tensor,
@@ -108,7 +135,10 @@ public final class RawTensor {
       MemorySegment flags,
       MemorySegment memoryName) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_describe", "(JPPPPPP)J");
+      static final MethodHandle HANDLE = describeHandle;
+    }
+    if (describeHandle == null) {
+      describeHandle = Downcalls.link("ortbind_tensor_describe", "(JPPPPPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, type, shape, rank, bytes, flags, memoryName);
@@ -117,9 +147,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle getHostDataHandle;
+
   public static long getHostData(long tensor, MemorySegment data) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_get_host_data", "(JP)J");
+      static final MethodHandle HANDLE = getHostDataHandle;
+    }
+    if (getHostDataHandle == null) {
+      getHostDataHandle = Downcalls.link("ortbind_tensor_get_host_data", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, data);
@@ -128,9 +163,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle getDeviceDataHandle;
+
   public static long getDeviceData(long tensor, MemorySegment data) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_get_device_data", "(JP)J");
+      static final MethodHandle HANDLE = getDeviceDataHandle;
+    }
+    if (getDeviceDataHandle == null) {
+      getDeviceDataHandle = Downcalls.link("ortbind_tensor_get_device_data", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, data);
@@ -138,6 +178,8 @@ public final class RawTensor {
       throw Downcalls.unchecked(thrown);
     }
   }
+
+  private static volatile MethodHandle writeHandle;
 
   public static long write(
       long tensor,
@@ -147,7 +189,10 @@ public final class RawTensor {
       long count,
       MemorySegment hold0) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_write", "(JIIPJP)J");
+      static final MethodHandle HANDLE = writeHandle;
+    }
+    if (writeHandle == null) {
+      writeHandle = Downcalls.link("ortbind_tensor_write", "(JIIPJP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, conversion, hostType, data, count, hold0);
@@ -156,23 +201,7 @@ public final class RawTensor {
     }
   }
 
-  public static long writeCritical(
-      long tensor,
-      int conversion,
-      int hostType,
-      MemorySegment data,
-      long count,
-      MemorySegment hold0) {
-    final class Link {
-      static final MethodHandle HANDLE =
-          Downcalls.linkCritical("ortbind_tensor_write", "(JIIPJP)J");
-    }
-    try {
-      return (long) Link.HANDLE.invokeExact(tensor, conversion, hostType, data, count, hold0);
-    } catch (Throwable thrown) {
-      throw Downcalls.unchecked(thrown);
-    }
-  }
+  private static volatile MethodHandle readHandle;
 
   public static long read(
       long tensor,
@@ -183,7 +212,10 @@ public final class RawTensor {
       long count,
       MemorySegment hold0) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_read", "(JJIIPJP)J");
+      static final MethodHandle HANDLE = readHandle;
+    }
+    if (readHandle == null) {
+      readHandle = Downcalls.link("ortbind_tensor_read", "(JJIIPJP)J");
     }
     try {
       return (long)
@@ -193,7 +225,31 @@ public final class RawTensor {
     }
   }
 
-  public static long readCritical(
+  private static volatile MethodHandle tryWriteHandle;
+
+  public static long tryWrite(
+      long tensor,
+      int conversion,
+      int hostType,
+      MemorySegment data,
+      long count,
+      MemorySegment hold0) {
+    final class Link {
+      static final MethodHandle HANDLE = tryWriteHandle;
+    }
+    if (tryWriteHandle == null) {
+      tryWriteHandle = Downcalls.linkCritical("ortbind_tensor_try_write", "(JIIPJP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(tensor, conversion, hostType, data, count, hold0);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle tryReadHandle;
+
+  public static long tryRead(
       long tensor,
       long first,
       int conversion,
@@ -202,8 +258,10 @@ public final class RawTensor {
       long count,
       MemorySegment hold0) {
     final class Link {
-      static final MethodHandle HANDLE =
-          Downcalls.linkCritical("ortbind_tensor_read", "(JJIIPJP)J");
+      static final MethodHandle HANDLE = tryReadHandle;
+    }
+    if (tryReadHandle == null) {
+      tryReadHandle = Downcalls.linkCritical("ortbind_tensor_try_read", "(JJIIPJP)J");
     }
     try {
       return (long)
@@ -213,34 +271,15 @@ public final class RawTensor {
     }
   }
 
-  public static long tryWrite(
-      long tensor, int conversion, int hostType, MemorySegment data, long count) {
-    final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_try_write", "(JIIPJ)J");
-    }
-    try {
-      return (long) Link.HANDLE.invokeExact(tensor, conversion, hostType, data, count);
-    } catch (Throwable thrown) {
-      throw Downcalls.unchecked(thrown);
-    }
-  }
-
-  public static long tryRead(
-      long tensor, long first, int conversion, int hostType, MemorySegment data, long count) {
-    final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_try_read", "(JJIIPJ)J");
-    }
-    try {
-      return (long) Link.HANDLE.invokeExact(tensor, first, conversion, hostType, data, count);
-    } catch (Throwable thrown) {
-      throw Downcalls.unchecked(thrown);
-    }
-  }
+  private static volatile MethodHandle writeStringsHandle;
 
   public static long writeStrings(
       long tensor, MemorySegment data, MemorySegment lengths, long count) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_write_strings", "(JPPJ)J");
+      static final MethodHandle HANDLE = writeStringsHandle;
+    }
+    if (writeStringsHandle == null) {
+      writeStringsHandle = Downcalls.link("ortbind_tensor_write_strings", "(JPPJ)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, data, lengths, count);
@@ -249,9 +288,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle readStringsHandle;
+
   public static long readStrings(long tensor, MemorySegment strings) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_read_strings", "(JP)J");
+      static final MethodHandle HANDLE = readStringsHandle;
+    }
+    if (readStringsHandle == null) {
+      readStringsHandle = Downcalls.link("ortbind_tensor_read_strings", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, strings);
@@ -260,9 +304,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle copyHandle;
+
   public static long copy(long source, long target, MemorySegment hold0, MemorySegment hold1) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_copy", "(JJPP)J");
+      static final MethodHandle HANDLE = copyHandle;
+    }
+    if (copyHandle == null) {
+      copyHandle = Downcalls.link("ortbind_tensor_copy", "(JJPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(source, target, hold0, hold1);
@@ -271,9 +320,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle cloneHandle;
+
   public static long clone(long tensor, long memory, MemorySegment clone, MemorySegment hold0) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_clone", "(JJPP)J");
+      static final MethodHandle HANDLE = cloneHandle;
+    }
+    if (cloneHandle == null) {
+      cloneHandle = Downcalls.link("ortbind_tensor_clone", "(JJPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, memory, clone, hold0);
@@ -282,9 +336,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle reshapeHandle;
+
   public static long reshape(long tensor, MemorySegment shape, long rank, MemorySegment reshaped) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_reshape", "(JPJP)J");
+      static final MethodHandle HANDLE = reshapeHandle;
+    }
+    if (reshapeHandle == null) {
+      reshapeHandle = Downcalls.link("ortbind_tensor_reshape", "(JPJP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, shape, rank, reshaped);
@@ -293,10 +352,15 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle sliceHandle;
+
   public static long slice(
       long tensor, long axis, long start, long end, MemorySegment slice, MemorySegment hold0) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_slice", "(JJJJPP)J");
+      static final MethodHandle HANDLE = sliceHandle;
+    }
+    if (sliceHandle == null) {
+      sliceHandle = Downcalls.link("ortbind_tensor_slice", "(JJJJPP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, axis, start, end, slice, hold0);
@@ -305,9 +369,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle importDlpackHandle;
+
   public static long importDlpack(MemorySegment managed, MemorySegment tensor) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_import_dlpack", "(PP)J");
+      static final MethodHandle HANDLE = importDlpackHandle;
+    }
+    if (importDlpackHandle == null) {
+      importDlpackHandle = Downcalls.link("ortbind_tensor_import_dlpack", "(PP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(managed, tensor);
@@ -316,9 +385,14 @@ public final class RawTensor {
     }
   }
 
+  private static volatile MethodHandle exportDlpackHandle;
+
   public static long exportDlpack(long tensor, MemorySegment managed) {
     final class Link {
-      static final MethodHandle HANDLE = Downcalls.link("ortbind_tensor_export_dlpack", "(JP)J");
+      static final MethodHandle HANDLE = exportDlpackHandle;
+    }
+    if (exportDlpackHandle == null) {
+      exportDlpackHandle = Downcalls.link("ortbind_tensor_export_dlpack", "(JP)J");
     }
     try {
       return (long) Link.HANDLE.invokeExact(tensor, managed);

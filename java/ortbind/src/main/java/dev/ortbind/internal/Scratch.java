@@ -10,6 +10,8 @@ import java.lang.foreign.SegmentAllocator;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * cost no more than one, which a thread-local would not give.
  */
 public final class Scratch implements SegmentAllocator, AutoCloseable {
+  /** A raw call whose arguments are in a scratch. It returns the core's error, or 0. */
+  @FunctionalInterface
+  public interface Call {
+    long call(Scratch scratch);
+  }
+
   /** All of the address space, for pointers that are known to be good. */
   static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
@@ -86,13 +94,18 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
     }
   }
 
+  /** Reads a number that the core has written. */
+  public static long readLong(long address) {
+    return EVERYTHING.get(JAVA_LONG_UNALIGNED, address);
+  }
+
   /** One of six out parameters of up to 64 bits. */
   public MemorySegment out(int index) {
     return outs[index];
   }
 
   public long getLong(int index) {
-    return EVERYTHING.get(JAVA_LONG_UNALIGNED, address + SHAPE_BYTES + index * 8L);
+    return readLong(address + SHAPE_BYTES + index * 8L);
   }
 
   public int getInt(int index) {
@@ -135,6 +148,12 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
       throw Errors.invalid("a name or option cannot contain NUL: " + text.replace("\0", "\\0"));
     }
     return allocateFrom(Texts.requireUnicode(text));
+  }
+
+  /** A path as a C string. */
+  public MemorySegment path(Path path) {
+    byte[] bytes = FilePaths.encode(path);
+    return copyOf(MemorySegment.ofArray(Arrays.copyOf(bytes, bytes.length + 1)));
   }
 
   /** Not zeroed. */

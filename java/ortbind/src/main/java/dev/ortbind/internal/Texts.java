@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,13 +27,18 @@ public final class Texts {
 
   /** Reads and frees an {@code ortbind_strings}. */
   public static String[] consume(long strings) {
+    return consume(strings, UTF_8);
+  }
+
+  /** The same in another encoding. */
+  public static String[] consume(long strings, Charset encoding) {
     try {
       var texts = new String[Math.toIntExact(RawStrings.getCount(strings))];
       for (int i = 0; i < texts.length; i++) {
         byte[] bytes = new byte[Math.toIntExact(RawStrings.getLength(strings, i))];
         long data = RawStrings.getData(strings, i);
         MemorySegment.copy(Scratch.EVERYTHING, JAVA_BYTE, data, bytes, 0, bytes.length);
-        texts[i] = new String(bytes, UTF_8);
+        texts[i] = new String(bytes, encoding);
       }
       return texts;
     } finally {

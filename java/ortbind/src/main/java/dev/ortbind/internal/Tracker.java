@@ -19,46 +19,65 @@ final class Tracker extends PhantomReference<Handle> {
     }
   }
 
-  final long number;
   final @Nullable Throwable origin;
-  private final Class<?> owner;
-  private volatile @Nullable LongUnaryOperator closer; // null once closed
-  private boolean silent;
+
+  /** 0 while the handle is blank. */
+  long number;
+
+  /** The class that users know the handle by. */
+  Class<?> owner;
+
+  /** Whether a leak goes unreported. */
+  boolean silent;
 
   /** Whether {@link Leaks} has moved this to its set of long-lived trackers. */
   volatile boolean tenured;
 
-  Tracker(Handle handle, long number, Class<?> owner, LongUnaryOperator closer) {
+  private volatile @Nullable LongUnaryOperator closer; // null once closed
+  private volatile @Nullable LongUnaryOperator unfinished; // a closer that an Error cut short
+
+  Tracker(Handle handle, Class<?> owner, LongUnaryOperator closer) {
     super(handle, Leaks.QUEUE);
-    this.number = number;
     this.owner = owner;
     this.origin = Leaks.isTracing() ? new Throwable("made here") : null;
     CLOSER.set(this, closer); // Leaks.watch publishes it, which saves a fence here.
-  }
-
-  String ownerName() {
-    return owner.getSimpleName();
   }
 
   boolean isClosed() {
     return closer == null;
   }
 
-  void silence() {
-    silent = true;
-  }
-
-  boolean isSilent() {
-    return silent;
-  }
-
+  /** If the JVM fails on the way into the core, the reaper finishes the job. */
   void close() {
     var action = (LongUnaryOperator) CLOSER.getAndSet(this, (LongUnaryOperator) null);
     if (action != null) {
+      free(action);
+    }
+  }
+
+  /** Closes it, or finishes an earlier attempt. Only the reaper may call this. */
+  void reap() {
+    close();
+    LongUnaryOperator action = unfinished;
+    if (action != null) {
+      unfinished = null;
+      free(action);
+    }
+  }
+
+  private void free(LongUnaryOperator action) {
+    long error;
+    try {
+      error = number == 0 ? 0 : action.applyAsLong(number);
+    } catch (VirtualMachineError cutShort) {
+      unfinished = action;
+      enqueue();
+      throw cutShort;
+    } finally {
       if (tenured) {
         Leaks.forget(this);
       }
-      Errors.check(action.applyAsLong(number));
     }
+    Errors.check(error);
   }
 }

@@ -86,6 +86,19 @@ class GraphTest extends OnCuda {
   }
 
   @Test
+  void aWarmUpWithCaptureOffUsesUpNoGraph() {
+    OrtDeviceTensor y = zeros("cuda");
+    OrtIoBinding binding = bound(capturing("linear"), row("cuda", 1, 2), y);
+    binding.setGraphCapture(false);
+    binding.run();
+    assertThat(y.toFloatArray()).containsExactly(7, 10);
+    assertThat(binding.graphCaptures()).isZero();
+    binding.setGraphCapture(true);
+    binding.run();
+    assertThat(binding.graphCaptures()).isEqualTo(1);
+  }
+
+  @Test
   void stateAdvancesOnceInTheRunThatCaptures() {
     OrtDeviceTensor y = zeros("cuda");
     OrtIoBinding binding = bound(capturing("state_rnn"), row("cuda", 1, 2), y);

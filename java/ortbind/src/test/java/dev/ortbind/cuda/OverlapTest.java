@@ -11,8 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtBindException.Code;
 import dev.ortbind.OrtDeviceTensor;
+import dev.ortbind.OrtDevices;
 import dev.ortbind.OrtIoBinding;
 import dev.ortbind.OrtTransfer;
+import dev.ortbind.OrtTransfers;
 import dev.ortbind.testing.Fixtures;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -47,6 +49,26 @@ class OverlapTest extends OnCuda {
     assertLedger("pageable_copies", 0);
     assertLedger("device_waits", 0);
     assertRefused(Code.INVALID_ARGUMENT, () -> x.view(arena), "cuda:0");
+  }
+
+  @Test
+  @EnabledIfEnvironmentVariable(named = OnCuda.TARGET, matches = "cuda-sim")
+  void anArrayIsStagedOnlyWhileItsCopyWouldHaveToWait() {
+    OrtDeviceTensor pinned = row("cuda-pinned", 1, 2);
+    OrtDeviceTensor x = zeros("cuda");
+    pinned.copyToAsync(x).close();
+    assertThat(hostBytesOf(() -> pinned.copyFrom(new float[] {3, 4}))).isEqualTo(16);
+    assertThat(hostBytesOf(() -> pinned.copyFrom(new float[] {5, 6}))).isEqualTo(8);
+    x.copyToAsync(pinned).close();
+    float[] seen = new float[2];
+    assertThat(hostBytesOf(() -> pinned.copyTo(seen))).isEqualTo(16);
+    assertThat(seen).containsExactly(1, 2);
+  }
+
+  private static long hostBytesOf(Runnable copy) {
+    OrtTransfers before = OrtDevices.transfers();
+    copy.run();
+    return OrtDevices.transfers().minus(before).hostToHostBytes();
   }
 
   @Test

@@ -45,6 +45,11 @@ public final class Jvm {
     return this;
   }
 
+  public Jvm set(String variable, String value) {
+    builder.environment().put(variable, value);
+    return this;
+  }
+
   public Jvm unset(String variable) {
     builder.environment().remove(variable);
     return this;
