@@ -1,5 +1,6 @@
 // ortbind from C++. Beside the floor and the Java sides, it shows what the core costs by itself.
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ortbind/ortbind.hpp"
@@ -10,15 +11,16 @@ namespace {
 
 using ortbind::Binding;
 using ortbind::Memory;
+using ortbind::Session;
 using ortbind::Tensor;
 
-Binding new_binding(const Settings& settings) {
-  return Binding(ortbind::Session::open(settings.text("model"), {{"intra_op_threads", 1}}));
+Session open_session(const Settings& settings) {
+  return Session::open(settings.text("model"), {{"intra_op_threads", 1}});
 }
 
 class Bound : public Side {
  public:
-  explicit Bound(const Settings& settings) : binding_(new_binding(settings)) {
+  explicit Bound(const Settings& settings) : binding_(open_session(settings)) {
     const Shape in = settings.shape("input_shape");
     const Shape out = settings.shape("output_shape");
     std::size_t index = 0;
@@ -61,7 +63,7 @@ class Fetching : public Bound {
 class Arrays : public Side {
  public:
   explicit Arrays(const Settings& settings)
-      : binding_(new_binding(settings)),
+      : binding_(open_session(settings)),
         shape_(settings.shape("input_shape")),
         input_(floats(element_count(shape_))) {}
 
@@ -83,16 +85,16 @@ class Arrays : public Side {
 class Request : public RequestSide {
  public:
   explicit Request(const Settings& settings)
-      : RequestSide(settings), binding_(new_binding(settings)) {}
+      : RequestSide(settings), session_(open_session(settings)) {}
 
  private:
   std::vector<float> serve(const std::vector<float>& request) override {
-    binding_.bind_input("x", Tensor::of(request));
-    binding_.run();
-    return binding_.output("y").to_vector<float>();
+    const Tensor input = Tensor::of(request);
+    std::vector<ortbind::Value> results = session_.run({{"x", input}}, {"y"});
+    return std::move(results.front()).as<Tensor>().to_vector<float>();
   }
 
-  Binding binding_;
+  Session session_;
 };
 
 }  // namespace

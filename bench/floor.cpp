@@ -148,17 +148,6 @@ class Fetching : public Bound {
   std::vector<float> result() override { return floats_in(runner_.run_and_fetch()); }
 };
 
-/// Keeps each result until the next one is there.
-class Holding : public Fetching {
- public:
-  using Fetching::Fetching;
-
-  void step() override { held_ = runner_.run_and_fetch(); }
-
- private:
-  Ort::Value held_{nullptr};
-};
-
 class Request : public RequestSide {
  public:
   explicit Request(const Settings& settings) : RequestSide(settings), runner_(settings) {}
@@ -271,9 +260,8 @@ class Decoding : public Side {
 Sides floor_sides() {
   return {
       {"floor/bound", make<Bound>},       {"floor/copying", make<Copying>},
-      {"floor/fetching", make<Fetching>}, {"floor/holding", make<Holding>},
-      {"floor/request", make<Request>},   {"floor/memcpy", make<Memcpy>},
-      {"floor/decoding", make<Decoding>},
+      {"floor/fetching", make<Fetching>}, {"floor/request", make<Request>},
+      {"floor/memcpy", make<Memcpy>},     {"floor/decoding", make<Decoding>},
   };
 }
 

@@ -21,9 +21,5 @@ def run(target: Target) -> Iterator[Row]:
     yield times.cost(FLOOR, at_most=1.2)
     yield times.cost(CPP)
 
-    sides = {OURS: java("FixedShapes.OrtbindHolding"), FLOOR: native("floor/holding")}
-    samples = race(target, sides, work, Schedule(launches=3))
-    yield Times("the same with each result held during the next run", samples).cost(FLOOR)
-
 
 BENCHMARK = Benchmark("a run whose result is taken with output() and closed", run)

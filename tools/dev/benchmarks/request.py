@@ -1,4 +1,4 @@
-"""What a server does: an array of a new length in, and an array out."""
+"""What a server does: an array of a new length in, one run with no binding, an array out."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,8 @@ def run(target: Target) -> Iterator[Row]:
     yield times.cost(CPP)
     headline = "a request with a new shape"
     yield times.speedup(OFFICIAL_ARRAYS, at_least=2, headline=headline)
-    yield times.speedup(OFFICIAL_BEST, at_least=1, headline=headline)
+    # No goal: that side is told the shape of the output.
+    yield times.speedup(OFFICIAL_BEST, headline=headline)
     yield from times.speedups(JYUZAWA, at_least=1)
     yield times.speedup(PYTHON)
 

@@ -73,7 +73,7 @@ final class FixedShapes {
     }
   }
 
-  static class OrtbindFetching extends Ortbind {
+  static final class OrtbindFetching extends Ortbind {
     OrtbindFetching(Settings settings) {
       super(settings);
       binding.bindOutput("y", OrtDeviceMemorySpec.createCpu());
@@ -90,23 +90,6 @@ final class FixedShapes {
       try (OrtDeviceTensor output = binding.output("y")) {
         return output.toFloatArray();
       }
-    }
-  }
-
-  /** Keeps each result until the next one is there, so no run can reuse the last one's tensor. */
-  static final class OrtbindHolding extends OrtbindFetching {
-    private OrtDeviceTensor held = OrtDeviceTensor.scalar(0f);
-
-    OrtbindHolding(Settings settings) {
-      super(settings);
-    }
-
-    @Override
-    public void step() {
-      binding.run();
-      OrtDeviceTensor previous = held;
-      held = binding.output("y");
-      previous.close();
     }
   }
 

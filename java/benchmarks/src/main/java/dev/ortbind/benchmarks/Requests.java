@@ -4,8 +4,9 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtDeviceTensor;
-import dev.ortbind.OrtIoBinding;
+import dev.ortbind.OrtRunResult;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,21 +45,18 @@ abstract class Requests implements Side {
   }
 
   static final class Ortbind extends Requests {
-    private final OrtIoBinding binding;
+    private final IoBindingSession session;
 
     Ortbind(Settings settings) {
       super(settings);
-      binding = new OrtIoBinding(Sessions.ortbind(settings, "model"));
+      session = Sessions.ortbind(settings, "model");
     }
 
     @Override
     float[] serve(float[] request) {
-      try (OrtDeviceTensor input = OrtDeviceTensor.of(request)) {
-        binding.bindInput("x", input);
-      }
-      binding.run();
-      try (OrtDeviceTensor output = binding.output("y")) {
-        return output.toFloatArray();
+      try (OrtDeviceTensor input = OrtDeviceTensor.of(request);
+          OrtRunResult result = session.runWithBinding(Map.of("x", input), List.of("y"))) {
+        return result.get("y").toFloatArray();
       }
     }
   }
