@@ -37,6 +37,7 @@ target_sources(
           src/cudart/graphs.cpp
           src/cudart/kernels.cpp
           src/cudart/streams.cpp)
+target_sources(cuda PRIVATE src/driver.cpp)
 target_sources(cublas PRIVATE src/cublas.cpp)
 target_sources(cublasLt PRIVATE src/cublas_lt.cpp)
 target_sources(cudnn PRIVATE src/cudnn.cpp)
@@ -51,6 +52,6 @@ if(CUDA_SIM_BUILD_TESTS)
     tests/provider_test.cpp
     tests/stream_test.cpp)
   target_include_directories(cuda_sim_tests SYSTEM PRIVATE "${CUDA_SIM_ONNXRUNTIME_INCLUDE_DIR}")
-  target_link_libraries(cuda_sim_tests PRIVATE cudart cublas GTest::gmock_main
+  target_link_libraries(cuda_sim_tests PRIVATE cuda cudart cublas GTest::gmock_main
                                                ${CMAKE_DL_LIBS})
 endif()

@@ -38,6 +38,8 @@ extern "C" {
  * Present state, which no reset changes:
  *   live_allocations (*), live_bytes (*), live_pinned_allocations, live_pinned_bytes,
  *   live_streams, live_events, live_graphs (executable ones),
+ *   contexts (*)            created by cudaSetDevice, and by any call but a question about the
+ *                           machine, on the calling thread's GPU
  *   queued_work             copies, fills and computations that are issued but not yet done
  *   blocked_threads         threads that are waiting for held work
  */
@@ -47,12 +49,14 @@ int64_t cuda_sim_count(const char* name);
  * CUDA_SIM_<NAME IN CAPITALS> where that is set.
  *
  *   device_count      2       0 to 8; with 0, calls fail with cudaErrorNoDevice
- *   driver_version    12090   0 is no driver. Then, or with an older major version than the
+ *   driver_version            0 is no driver. Then, or with an older major version than the
  *                             runtime's, calls fail with cudaErrorInsufficientDriver
- *   runtime_version   12090
+ *   runtime_version           both are that of the headers: 12090, or 13000 for CUDA 13
  *   capacity          8 GiB   bytes of memory on each GPU
  *   ledger_only       0       1: kernel launches, which cannot be simulated, are counted and do
  *                             nothing, where they would fail. Computed values are then garbage
+ *   tf32              0       1: products drop the 13 low bits of their operands where ONNX
+ *                             Runtime allows TF32, as recent GPUs may
  *   fail_allocation   0       n: the nth device or pinned allocation from now fails, once
  *   fail_copy         0       n: the nth copy from now fails, once
  *   fail_wait         0       n: the nth stream, event or device wait from now fails, once,

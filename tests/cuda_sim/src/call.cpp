@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -68,6 +69,14 @@ void require_device(int device) {
   if (device < 0 || device >= settings().device_count) {
     throw Failure(cudaErrorInvalidDevice);
   }
+}
+
+std::span<bool> gpu_contexts() { return instance<std::array<bool, kMaxDevices>>(); }
+
+void use_context(int device) {
+  gpu_contexts()[static_cast<size_t>(device)] = true;
+  this_thread().device = device;
+  this_thread().has_context = true;
 }
 
 void* new_handle_value() {

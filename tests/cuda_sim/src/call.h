@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <span>
 #include <string>
 
 namespace cuda_sim {
@@ -20,6 +21,7 @@ struct Failure : std::exception {
 
 struct ThreadState {
   int device = 0;
+  bool has_context = false;  // That GPU's context is current, and not just the next to be used.
   cudaError_t last_error = cudaSuccess;
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 };
@@ -61,9 +63,15 @@ Handle new_handle() {
 void defer_callback(std::function<void()> callback);
 void run_due_callbacks();
 
+// Whether each GPU's context has been created, which on a real one takes hundreds of megabytes.
+std::span<bool> gpu_contexts();
+
+// Makes a GPU's context this thread's current one, and creates it if need be.
+void use_context(int device);
+
 // Runs the body of a CUDA call under the lock, and turns a Failure into the call's result.
 template <typename Body>
-cudaError_t call(const Body& body) {
+cudaError_t call_without_context(const Body& body) {
   cudaError_t result = cudaSuccess;
   try {
     const std::scoped_lock lock(big_lock());
@@ -75,6 +83,15 @@ cudaError_t call(const Body& body) {
   }
   run_due_callbacks();
   return result;
+}
+
+// As in CUDA, nearly any call creates the context of the thread's GPU, whatever it works on.
+template <typename Body>
+cudaError_t call(const Body& body) {
+  return call_without_context([&] {
+    use_context(this_thread().device);
+    body();
+  });
 }
 
 }  // namespace cuda_sim

@@ -1,4 +1,5 @@
 // The functions of cuda_sim.h.
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -22,6 +23,11 @@ std::optional<int64_t> present_state(std::string_view name, int device) {
   }
   if (name == "live_bytes") {
     return memory().usage(MemoryKind::kDevice, device).bytes;
+  }
+  if (name == "contexts") {
+    const auto all = gpu_contexts();
+    return std::ranges::count(
+        device == kAllDevices ? all : all.subspan(static_cast<size_t>(device), 1), true);
   }
   if (device != kAllDevices) {
     return std::nullopt;

@@ -1,6 +1,7 @@
 // The part of cuBLAS that float Gemm and MatMul use, computed on the host in stream order.
 #include <cublas_v2.h>
 
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -12,6 +13,7 @@
 #include "kernels.h"
 #include "ledger.h"
 #include "scheduler.h"
+#include "settings.h"
 
 using namespace cuda_sim;
 
@@ -57,9 +59,20 @@ Matrix matrix(const float* address, int rows, int columns, int leading,
           .transposed = operation != CUBLAS_OP_N};
 }
 
+// The bits of an operand that a product reads. TF32 has 10 of the 23 after the binary point.
+uint32_t operand_bits(cublasHandle_t handle) {
+  cublasMath_t mode = CUBLAS_DEFAULT_MATH;
+  cublasGetMathMode(handle, &mode);
+  const std::scoped_lock lock(big_lock());
+  return settings().tf32 != 0 && mode == CUBLAS_TF32_TENSOR_OP_MATH ? 0xFFFFE000 : 0xFFFFFFFF;
+}
+
 // c = alpha * a * b + beta * c
-void multiply(int device, float alpha, const Matrix& a, const Matrix& b, float beta,
+void multiply(int device, uint32_t bits, float alpha, const Matrix& a, const Matrix& b, float beta,
               const Matrix& c) {
+  const auto read = [bits](float value) {
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(value) & bits);
+  };
   const float* left = a.on(device);
   const float* right = b.on(device);
   float* result = c.on(device);
@@ -67,7 +80,7 @@ void multiply(int device, float alpha, const Matrix& a, const Matrix& b, float b
     for (int64_t row = 0; row < c.rows; ++row) {
       float sum = 0;
       for (int64_t inner = 0; inner < a.columns; ++inner) {
-        sum += left[a.index(row, inner)] * right[b.index(inner, column)];
+        sum += read(left[a.index(row, inner)]) * read(right[b.index(inner, column)]);
       }
       // With beta 0 the old contents may be anything, NaN included.
       float& cell = result[c.index(row, column)];
@@ -147,9 +160,10 @@ cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_
                                          long long strideA, const float* B, int ldb,
                                          long long strideB, const float* beta, float* C, int ldc,
                                          long long strideC, int batchCount) {
+  const uint32_t bits = operand_bits(handle);
   return issue(handle, Total::kGemms, [=, scale = *alpha, keep = *beta](int device) {
     for (int batch = 0; batch < batchCount; ++batch) {
-      multiply(device, scale, matrix(A + (batch * strideA), m, k, lda, transa),
+      multiply(device, bits, scale, matrix(A + (batch * strideA), m, k, lda, transa),
                matrix(B + (batch * strideB), k, n, ldb, transb), keep,
                matrix(C + (batch * strideC), m, n, ldc));
     }
@@ -170,13 +184,14 @@ cublasStatus_t cublasSgemmBatched(cublasHandle_t handle, cublasOperation_t trans
                                   const float* const Aarray[], int lda, const float* const Barray[],
                                   int ldb, const float* beta, float* const Carray[], int ldc,
                                   int batchCount) {
+  const uint32_t bits = operand_bits(handle);
   return issue(handle, Total::kGemms, [=, scale = *alpha, keep = *beta](int device) {
     const auto read = [](const float* const* slot) {
       const Place place = memory().find(static_cast<const void*>(slot), sizeof *slot);
       return *reinterpret_cast<const float* const*>(place.bytes);
     };
     for (int batch = 0; batch < batchCount; ++batch) {
-      multiply(device, scale, matrix(read(Aarray + batch), m, k, lda, transa),
+      multiply(device, bits, scale, matrix(read(Aarray + batch), m, k, lda, transa),
                matrix(read(Barray + batch), k, n, ldb, transb), keep,
                matrix(read(Carray + batch), m, n, ldc));
     }

@@ -25,6 +25,7 @@ constexpr std::array kSettings{
     Setting{.name = "runtime_version", .field = &Settings::runtime_version},
     Setting{.name = "capacity", .field = &Settings::capacity},
     Setting{.name = "ledger_only", .field = &Settings::ledger_only, .max = 1},
+    Setting{.name = "tf32", .field = &Settings::tf32, .max = 1},
     Setting{.name = "fail_allocation", .field = &Settings::fail_allocation},
     Setting{.name = "fail_copy", .field = &Settings::fail_copy},
     Setting{.name = "fail_wait", .field = &Settings::fail_wait},

@@ -17,6 +17,7 @@ struct Settings {
   int64_t runtime_version = CUDART_VERSION;
   int64_t capacity = int64_t{8} * 1024 * 1024 * 1024;
   int64_t ledger_only = 0;
+  int64_t tf32 = 0;
   int64_t fail_allocation = 0;
   int64_t fail_copy = 0;
   int64_t fail_wait = 0;

@@ -1,5 +1,7 @@
 #include <cstdlib>
 
+#include <cuda.h>
+
 #include "fixture.h"
 
 extern "C" void cublasDgetrfBatched();  // NOLINT(readability-identifier-naming): cuBLAS's name
@@ -85,6 +87,31 @@ TEST_F(Controls, AMisspeltNameEndsTheProcess) {
   EXPECT_DEATH(cuda_sim_count("captures:0"), "no line named captures:0");
   EXPECT_DEATH(cuda_sim_set("capacty", 1), "no setting named capacty");
   EXPECT_DEATH(cuda_sim_set("device_count", 9), "device_count cannot be 9");
+}
+
+// In a new process, since a context is there for good.
+TEST(Contexts, ChoosingAGpuOrAnyWorkOnItCreatesItsContext) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto report = [] {
+    const auto show = [] {
+      CUcontext current = nullptr;
+      cuCtxGetCurrent(&current);
+      std::cerr << cuda_sim_count("contexts:0") << cuda_sim_count("contexts:1")
+                << (current != nullptr ? "+ " : "- ");
+    };
+    int number = 0;
+    cudaGetDeviceCount(&number);
+    cudaGetDevice(&number);
+    show();
+    cudaStreamSynchronize(nullptr);
+    show();
+    cudaSetDevice(1);
+    show();
+    cuCtxSetCurrent(nullptr);
+    show();
+    std::exit(0);
+  };
+  EXPECT_EXIT(report(), testing::ExitedWithCode(0), testing::HasSubstr("00- 10+ 11+ 11- "));
 }
 
 TEST_F(Controls, AStubEndsTheProcessWithItsName) {

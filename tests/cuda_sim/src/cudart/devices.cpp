@@ -81,33 +81,35 @@ cudaDeviceProp properties_of(int device) {
 
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = 0;
-  return call([&] { *count = static_cast<int>(settings().device_count); });
+  return call_without_context([&] { *count = static_cast<int>(settings().device_count); });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return call([&] { *device = this_thread().device; });
+  return call_without_context([&] { *device = this_thread().device; });
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return call([&] {
+  return call_without_context([&] {
     require_device(device);
-    this_thread().device = device;
+    use_context(device);
   });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
-  return call([&] { *prop = properties_of(device); });
+  return call_without_context([&] { *prop = properties_of(device); });
 }
 
+#if CUDART_VERSION < 13000
 // The header renames the function above to _v2. The real library has the old name as well.
 extern "C" cudaError_t old_get_device_properties(cudaDeviceProp* prop,
                                                  int device) asm("cudaGetDeviceProperties");
 cudaError_t old_get_device_properties(cudaDeviceProp* prop, int device) {
   return cudaGetDeviceProperties(prop, device);
 }
+#endif
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) {
-  return call([&] {
+  return call_without_context([&] {
     const cudaDeviceProp gpu = properties_of(device);
     switch (attr) {
       case cudaDevAttrComputeCapabilityMajor:

@@ -34,7 +34,7 @@ LaunchConfiguration& pushed_configuration() {
   return configuration;
 }
 
-// The one kernel with a host version: onnxruntime::cuda::_Fill<float>(output, value, count), with
+// Only the kernels of Gemm have host versions. This is _Fill<float>(output, value, count), with
 // which Gemm makes the vector of ones that broadcasts its bias.
 constexpr std::string_view kFillFloats = "_ZN11onnxruntime4cuda5_FillIf";
 
@@ -44,6 +44,32 @@ Work fill_floats(int device, void** arguments) {
   const auto count = static_cast<size_t>(*static_cast<int32_t*>(arguments[2]));
   return {.count = [] { ledger().add(Total::kMemsets); },
           .perform = [=] { std::fill_n(memory().floats_on(device, output, count), count, value); }};
+}
+
+// What newer versions use instead: BroadcastBiasKernel<float, int, false>(bias, output, count,
+// columns, row_step, column_step, unused), where `columns` is a struct that starts with the number.
+constexpr std::string_view kBroadcastBias = "_ZN11onnxruntime4cuda19BroadcastBiasKernelIfiLb0EE";
+
+Work broadcast_bias(int device, void** arguments) {
+  const float* bias = *static_cast<float**>(arguments[0]);
+  const float* output = *static_cast<float**>(arguments[1]);
+  const auto count = static_cast<size_t>(*static_cast<int64_t*>(arguments[2]));
+  const auto number = [arguments](int i) {
+    return static_cast<size_t>(*static_cast<int32_t*>(arguments[i]));
+  };
+  const auto place = [columns = number(3), row_step = number(4),
+                      column_step = number(5)](size_t i) {
+    return (i / columns * row_step) + (i % columns * column_step);
+  };
+  return {.count = [] { ledger().add(Total::kMemsets); },
+          .perform =
+              [=] {
+                const float* source = memory().floats_on(device, bias, place(count - 1) + 1);
+                float* target = memory().floats_on(device, output, count);
+                for (size_t i = 0; i < count; ++i) {
+                  target[i] = source[place(i)];
+                }
+              }};
 }
 
 void launch(const void* kernel, void** arguments, cudaStream_t handle) {
@@ -56,6 +82,8 @@ void launch(const void* kernel, void** arguments, cudaStream_t handle) {
   const std::string name = found == names.end() ? "an unregistered kernel" : found->second;
   if (name.starts_with(kFillFloats)) {
     scheduler().issue(stream, fill_floats(stream->device, arguments));
+  } else if (name.starts_with(kBroadcastBias)) {
+    scheduler().issue(stream, broadcast_bias(stream->device, arguments));
   } else {
     issue_kernel(stream, name);
   }
@@ -130,6 +158,17 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
   pushed_configuration() = {
       .grid = grid, .block = block, .shared_bytes = shared_bytes, .stream = stream};
   return 0;
+}
+
+// From CUDA 13, these two stand in for cudaLaunchKernel. A kernel's handle is its host function.
+cudaError_t __cudaGetKernel(const void** kernel, const void* host_function) {
+  *kernel = host_function;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                               size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
