@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.dev import cmake, process
+from tools.dev import cmake, process, targets
 from tools.dev.paths import ROOT
 from tools.dev.process import Environment
 from tools.dev.suites import Counts, Request, junit_counts
@@ -19,13 +19,18 @@ SANITIZER_OPTIONS = {
 }
 
 
-def run(request: Request, variant: str, onnxruntime: Path | None = None) -> Counts:
+def run(
+    request: Request,
+    variant: str,
+    onnxruntime: Path | None = None,
+    target: targets.Target | None = None,
+) -> Counts:
     """Runs each program once, whole, because loading a device costs more than most tests do.
 
     An argument is a flag for GoogleTest, the name of a program to run alone, or a filter.
-    `onnxruntime` is a library to use in place of the target's.
+    `onnxruntime` is a library to use in place of the target's, and `target` replaces the request's.
     """
-    env = with_sanitizer_options(request.target.environment(variant))
+    env = with_sanitizer_options((target or request.target).environment(variant))
     if onnxruntime:
         env["ORTBIND_ONNXRUNTIME"] = str(onnxruntime)
     folder = cmake.configure(variant, ["tests"])
