@@ -132,6 +132,8 @@ ORTBIND_API ortbind_error* ortbind_device_list(ortbind_strings** pairs);
 /* The calling thread's current CUDA GPU. No other call changes it. */
 ORTBIND_API ortbind_error* ortbind_device_get_current_gpu(int32_t* id);
 ORTBIND_API ortbind_error* ortbind_device_set_current_gpu(int32_t id);
+/* For putting back what get gave. Unlike set, it creates no context on an unused GPU 0. */
+ORTBIND_API ortbind_error* ortbind_device_restore_current_gpu(int32_t id);
 /* Loads a plugin provider for good. `name` and `name:N` are devices afterwards. A plugin for a
  * provider that ortbind knows may take that provider's name, such as webgpu or cuda. */
 ORTBIND_API ortbind_error* ortbind_device_register_plugin(const char* name, const char* path);
@@ -347,6 +349,10 @@ ORTBIND_API ortbind_error* ortbind_buffer_get_tensor(ortbind_buffer buffer, int3
  *   graph_capture              CUDA graphs; max_graphs (16) bounds how many
  *   stream                     the caller's cudaStream_t, as a number; it outlives the session
  *   memory_limit               bytes, for the arena of a CUDA session
+ *   tf32                       false keeps CUDA from rounding float32 operands to TF32
+ *   engine_cache, timing_cache folders for TensorRT's caches
+ *   shape_profile.NAME         for TensorRT, an input's smallest, usual and largest shape, as in
+ *                              1x3,8x3,32x3
  *   intra_op_threads, inter_op_threads, shared_threads, parallel_execution
  *   optimization               none, basic, extended or all
  *   optimized_model_path       saves the optimised model there

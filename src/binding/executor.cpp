@@ -47,6 +47,7 @@ bool Executor::run(Request& request, const CopyContext& context) {
     const Failure failure = options_.stop_reason().describe();
     throw_error(failure.code, failure.message);
   }
+  session_->make_room_for(request);
   CapturedGraphs* const graphs = session_->graphs();
   if (graphs == nullptr) [[likely]] {
     const bool shrinks = session_->take_shrink();
@@ -64,8 +65,8 @@ bool Executor::run(Request& request, const CopyContext& context) {
 
 void Executor::repeat(const Request& request) {
   const DeviceScope scope(session_->memory());
-  if (OrtStatus* status = ort().RunWithBinding(session_->native(), options_.ordinary(),
-                                               ort_binding_.native())) [[unlikely]] {
+  if (OrtStatus* status = session_->run_bound(options_.ordinary(), ort_binding_.native()))
+      [[unlikely]] {
     fail_run(status, request);
   }
 }

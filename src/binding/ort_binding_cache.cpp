@@ -151,7 +151,7 @@ bool OrtBindingCache::run(Request& request, const OrtRunOptions* options,
   OrtIoBinding* const binding = native();
   const bool inputs_stay = bind_inputs(request, context);
   const bool all_direct = bind_outputs(request);
-  if (OrtStatus* status = ort().RunWithBinding(session_->native(), options, binding)) {
+  if (OrtStatus* status = session_->run_bound(options, binding)) {
     fail_run(status, request);
   }
   if (!all_direct) {

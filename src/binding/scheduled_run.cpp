@@ -43,9 +43,9 @@ void ScheduledRun::hand_to_worker() noexcept {
 void ScheduledRun::run_for_caller() {
   await_ready();
   if (!queue_.is_serial()) {
-    run_here(false);
+    run_here();
   } else if (queue_.try_enter()) {
-    run_here(false);
+    run_here();
     queue_.leave();
   } else {
     hand_to_worker();
@@ -53,9 +53,9 @@ void ScheduledRun::run_for_caller() {
   await_end();
 }
 
-void ScheduledRun::run_on_worker() noexcept { run_here(true); }
+void ScheduledRun::run_on_worker() noexcept { run_here(); }
 
-void ScheduledRun::run_here(bool on_worker) noexcept {
+void ScheduledRun::run_here() noexcept {
   if (!begin()) {
     return;
   }
@@ -65,9 +65,6 @@ void ScheduledRun::run_here(bool on_worker) noexcept {
   try {
     if (ExitGuard::exiting()) {
       ExitGuard::refuse();
-    }
-    if (on_worker) {
-      owner_.session.select_gpu_on_this_thread();
     }
     fence = execute();
   } catch (...) {

@@ -51,7 +51,7 @@ class ScheduledRun final : public Completion,
   void collect(Fence* fence, std::optional<Failure>& failure) noexcept override;
 
   void hand_to_worker() noexcept;
-  void run_here(bool on_worker) noexcept;
+  void run_here() noexcept;
   /// Returns the end of the work on the caller's stream, or null if it is done.
   [[nodiscard]] std::shared_ptr<Fence> execute();
 

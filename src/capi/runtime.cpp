@@ -62,6 +62,10 @@ ortbind_error* ortbind_device_set_current_gpu(int32_t id) {
   return guarded([&] { cuda().set_current_gpu(id); });
 }
 
+ortbind_error* ortbind_device_restore_current_gpu(int32_t id) {
+  return guarded([&] { cuda().restore_current_gpu(id); });
+}
+
 ortbind_error* ortbind_device_register_plugin(const char* name, const char* path) {
   return guarded([&] { register_plugin(name_from(name), required(path, "the path")); });
 }

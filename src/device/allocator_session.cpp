@@ -8,6 +8,14 @@ BuiltinSession open_builtin(const std::string& model, const Attach& attach) {
   return {model, *options};
 }
 
+OrtStatus* wait_for_session(OrtSession* session) {
+  // These wait for the providers that read the model's inputs or write its outputs, whatever is
+  // bound. Any other provider's results were read back during the run.
+  const auto binding = create<OrtIoBinding>(ort().CreateIoBinding, session);
+  OrtStatus* status = ort().SynchronizeBoundOutputs(binding.get());
+  return status != nullptr ? status : ort().SynchronizeBoundInputs(binding.get());
+}
+
 DeviceAllocator::DeviceAllocator(const BuiltinSession& allocator_session, const OrtMemoryInfo* info)
     : allocator_(create<OrtAllocator>(ort().CreateAllocator, allocator_session.native(), info)) {}
 

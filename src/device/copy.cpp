@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "device/cuda_runtime.hpp"
+#include "device/cuda_memory.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -71,6 +71,7 @@ void copy_bytes(Address target, Address source, int64_t bytes, const CopyContext
   const bool opaque = to.kind() == MemoryKind::kOpaque || from.kind() == MemoryKind::kOpaque;
   if (context.stream != nullptr && (opaque || (to.on_host() && from.on_host()))) {
     // This copy cannot go on the stream, which may still be writing its source.
+    const AnyGpuScope scope;
     cuda().wait_for(context.stream);
   }
   (to.on_host() ? from : to).copy(target, source, bytes, context);

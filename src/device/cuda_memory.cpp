@@ -4,8 +4,9 @@
 #include <bit>
 #include <exception>
 #include <limits>
-#include <map>
+#include <utility>
 
+#include "device/growing_list.hpp"
 #include "device/provider.hpp"
 
 namespace ortbind::core {
@@ -13,6 +14,8 @@ namespace {
 
 constexpr int kRelaxedCapture = 2;
 constexpr unsigned kNonBlocking = 1;
+/// Giving memory back waits for the whole GPU, which less than this is not worth.
+constexpr int64_t kLeastIdleBytes = int64_t{1} << 20;
 
 /// The arena asks the driver for just what is requested, so that all of it can be given back. Sizes
 /// are rounded up by at most an eighth, so that tensors of nearly one size reuse the same blocks.
@@ -23,25 +26,65 @@ int64_t size_class(int64_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+/// Sets a thread up for work on one GPU, and returns what `leave_gpu` needs to undo that.
+Memory::Saved enter_gpu(int gpu) {
+  const CudaRuntime::Choice before = cuda().choose(gpu);
+  // While ORT captures a graph, CUDA refuses allocations by threads that are not in this mode.
+  int mode = kRelaxedCapture;
+  cuda().exchange_capture_mode(&mode);
+  return {.gpu = before.gpu, .capture_mode = mode, .context = before.context};
+}
+
+void leave_gpu(int gpu, const Memory::Saved& saved) noexcept {
+  const CudaRuntime& runtime = cuda();
+  if (std::uncaught_exceptions() > 0) {
+    // ORT leaves a failed allocation's error behind, where the next launch would find it.
+    runtime.take_last_error();
+  }
+  int mode = saved.capture_mode;
+  runtime.exchange_capture_mode(&mode);
+  if (saved.gpu != gpu) {
+    runtime.restore({saved.gpu, saved.context});
+  }
+}
+
+/// A DeviceScope for a GPU that has no Memory yet.
+class StartingScope {
+ public:
+  explicit StartingScope(int gpu) : gpu_(gpu), saved_(enter_gpu(gpu)) {}
+  ~StartingScope() { leave_gpu(gpu_, saved_); }
+  StartingScope(const StartingScope&) = delete;
+  StartingScope& operator=(const StartingScope&) = delete;
+
+ private:
+  int gpu_;
+  Memory::Saved saved_;
+};
+
+/// ORT waits for the whole GPU here, but nothing can be capturing on one that has not started.
 const BuiltinSession* open_allocator_session(int gpu) {
   const auto attach = [gpu](OrtSessionOptions& options) {
     const ProviderSettings settings = {.options = {{"arena_extend_strategy", "kSameAsRequested"}}};
     attach_provider(cuda_provider(), gpu, settings, options);
   };
-  // There is no scope for this GPU yet, and ORT makes it current.
-  const int before = cuda().current_gpu();
-  const std::shared_lock no_capture(capture_mutex());
   try {
-    auto* allocator_session =
-        new BuiltinSession(open_builtin(graphs::identity(ElementType::kFloat32), attach));
-    cuda().set_device(before);
-    return allocator_session;
+    const StartingScope scope(gpu);
+    return new BuiltinSession(open_builtin(graphs::identity(ElementType::kFloat32), attach));
   } catch (const Error& error) {
-    cuda().set_device(before);
-    cuda().take_last_error();
     fail(error.code() == Code::kOutOfMemory ? Code::kOutOfMemory : Code::kDeviceUnavailable,
          "cuda:", gpu, " did not start: ", error.what());
   }
+}
+
+struct StartedGpu {
+  CudaMemory* device;
+  CudaMemory* pinned;
+};
+
+GrowingList<StartedGpu> started_gpus;
+
+const StartedGpu* find_started_gpu(int gpu) {
+  return started_gpus.find([gpu](const StartedGpu& each) { return each.device->gpu() == gpu; });
 }
 
 CudaRuntime::Stream stream_of(const CopyContext& context) {
@@ -51,29 +94,38 @@ CudaRuntime::Stream stream_of(const CopyContext& context) {
 }  // namespace
 
 CudaMemory& CudaMemory::get(int gpu, MemoryKind kind) {
-  struct Gpu {
-    const BuiltinSession* allocator_session = nullptr;
-    std::map<MemoryKind, CudaMemory*> memories;
-  };
-  static std::mutex mutex;
-  static auto* const gpus = new std::map<int, Gpu>;
-
   cuda().check_gpu(gpu);
-  const std::scoped_lock lock(mutex);
-  Gpu& entry = (*gpus)[gpu];
-  if (entry.allocator_session == nullptr) {
-    entry.allocator_session = open_allocator_session(gpu);
+  const StartedGpu* started = find_started_gpu(gpu);
+  if (started == nullptr) {
+    // Only the first use of a GPU takes this.
+    static std::mutex starting_gpu_mutex;
+    const std::scoped_lock lock(starting_gpu_mutex);
+    started = find_started_gpu(gpu);
+    if (started == nullptr) {
+      const BuiltinSession& session = *open_allocator_session(gpu);
+      const auto open = [&](MemoryKind of, const char* name, OrtMemType type) {
+        const auto info =
+            create<OrtMemoryInfo>(ort().CreateMemoryInfo, name, OrtDeviceAllocator, gpu, type);
+        return new CudaMemory(gpu, of, session, DeviceAllocator(session, info.get()));
+      };
+      started = &started_gpus.add({open(MemoryKind::kCuda, "Cuda", OrtMemTypeDefault),
+                                   open(MemoryKind::kPinned, "CudaPinned", OrtMemTypeCPUOutput)});
+    }
   }
-  CudaMemory*& memory = entry.memories[kind];
-  if (memory == nullptr) {
-    const bool pinned = kind == MemoryKind::kPinned;
-    const auto info = create<OrtMemoryInfo>(ort().CreateMemoryInfo, pinned ? "CudaPinned" : "Cuda",
-                                            OrtDeviceAllocator, gpu,
-                                            pinned ? OrtMemTypeCPUOutput : OrtMemTypeDefault);
-    memory = new CudaMemory(gpu, kind, *entry.allocator_session,
-                            DeviceAllocator(*entry.allocator_session, info.get()));
+  return kind == MemoryKind::kPinned ? *started->pinned : *started->device;
+}
+
+AnyGpuScope::AnyGpuScope() {
+  if (cuda().current_choice().context != nullptr) {
+    return;
   }
-  return *memory;
+  const StartedGpu* gpu = find_started_gpu(0);
+  if (gpu == nullptr) {
+    gpu = started_gpus.find([](const StartedGpu& /*any*/) { return true; });
+  }
+  if (gpu != nullptr) {
+    scope_.emplace(*gpu->device);
+  }
 }
 
 CudaMemory::CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& allocator_session,
@@ -84,30 +136,9 @@ CudaMemory::CudaMemory(int gpu, MemoryKind kind, const BuiltinSession& allocator
       allocator_session_(allocator_session),
       allocator_(std::move(allocator)) {}
 
-Memory::Saved CudaMemory::enter() {
-  const CudaRuntime& runtime = cuda();
-  Saved saved{.capture_mode = kRelaxedCapture};
-  runtime.check(runtime.get_device(&saved.gpu), "asking for the current GPU");
-  if (saved.gpu != gpu_) {
-    runtime.check(runtime.set_device(gpu_), "choosing a GPU");
-  }
-  // While ORT captures a graph, CUDA refuses allocations by threads that are not in this mode.
-  runtime.exchange_capture_mode(&saved.capture_mode);
-  return saved;
-}
+Memory::Saved CudaMemory::enter() { return enter_gpu(gpu_); }
 
-void CudaMemory::leave(const Saved& saved) noexcept {
-  const CudaRuntime& runtime = cuda();
-  if (std::uncaught_exceptions() > 0) {
-    // ORT leaves a failed allocation's error behind, where the next launch would find it.
-    runtime.take_last_error();
-  }
-  int mode = saved.capture_mode;
-  runtime.exchange_capture_mode(&mode);
-  if (saved.gpu != gpu_) {
-    runtime.set_device(saved.gpu);
-  }
-}
+void CudaMemory::leave(const Saved& saved) noexcept { leave_gpu(gpu_, saved); }
 
 void* CudaMemory::acquire(int64_t bytes, Fill fill) {
   const DeviceScope scope(*this);
@@ -117,10 +148,11 @@ void* CudaMemory::acquire(int64_t bytes, Fill fill) {
   } catch (const Error&) {
     // The arena may be holding the memory in blocks of the wrong size.
     cuda().take_last_error();
-    shrink();
+    free_unused_regions();
     data = allocator_.allocate(bytes, *this);
   }
   try {
+    bound_idle_bytes();
     if (fill == Fill::kZeros) {
       zero(data, bytes);
     }
@@ -131,20 +163,75 @@ void* CudaMemory::acquire(int64_t bytes, Fill fill) {
   return data;
 }
 
+void CudaMemory::release(void* data) {
+  allocator_.release(data);
+  freed_since_shrink_ = true;
+  freed_since_look_ = true;
+}
+
+int64_t CudaMemory::idle_bytes() const {
+  return statistic_of(arena(), "TotalAllocated") - statistic_of(arena(), "InUse");
+}
+
+// Each miss adds a region to the arena, and regions never merge, so those of outgrown sizes would
+// pile up. All of the arena is idle once its tensors are freed, so it is its size that is bounded.
+void CudaMemory::bound_idle_bytes() {
+  if (on_host()) {
+    return;
+  }
+  const int64_t peak = raise_to(peak_bytes_, live_bytes());
+  const int64_t size = statistic_of(arena(), "TotalAllocated");
+  const bool has_grown = arena_bytes_.exchange(size) < size;
+  if (has_grown && size > std::max(2 * peak, kLeastIdleBytes)) {
+    free_unused_regions();
+  }
+}
+
+void CudaMemory::give_back_idle() {
+  if (freed_since_shrink_ && idle_bytes() >= kLeastIdleBytes) {
+    shrink();
+  }
+}
+
+bool CudaMemory::holds_more_than_is_free() {
+  if (!freed_since_look_.exchange(false)) {
+    return false;
+  }
+  const int64_t idle = idle_bytes();
+  if (idle < kLeastIdleBytes) {
+    return false;
+  }
+  const DeviceScope scope(*this);
+  size_t free = 0;
+  size_t total = 0;
+  cuda().check(cuda().memory_info(&free, &total), "asking for the free memory");
+  return std::cmp_greater(idle, free);
+}
+
 void CudaMemory::shrink() {
+  free_unused_regions();
+  peak_bytes_ = live_bytes();
+}
+
+void CudaMemory::free_unused_regions() {
   if (on_host()) {
     return;
   }
   const DeviceScope scope(*this);
+  // cudaFree waits for the whole GPU.
+  const std::shared_lock no_capture(capture_mutex_);
+  freed_since_shrink_ = false;
   const auto options = create<OrtRunOptions>(ort().CreateRunOptions);
   check(ort().AddRunConfigEntry(options.get(), kShrinkOption, text("gpu:", gpu_).c_str()));
   const std::array<int64_t, 1> empty = {0};
   const auto input = view_value(info(), nullptr, 0, ElementType::kFloat32, empty);
   const auto output = view_value(info(), nullptr, 0, ElementType::kFloat32, empty);
   allocator_session_.run(std::array<const OrtValue*, 1>{input.get()}, output.get(), options.get());
+  arena_bytes_ = statistic_of(arena(), "TotalAllocated");
 }
 
 void CudaMemory::check_pointer(const void* data) const {
+  const AnyGpuScope scope;
   CudaRuntime::PointerAttributes found;
   if (cuda().pointer_attributes(&found, data) != 0) {
     cuda().take_last_error();
@@ -279,7 +366,7 @@ void CudaMemory::check_stream(CudaRuntime::Stream stream) {
 }
 
 CudaRuntime::Stream CudaMemory::transfer_stream(bool inward) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(streams_mutex_);
   CudaRuntime::Stream& stream = transfer_streams_[inward ? 0 : 1];
   if (stream == nullptr) {
     const DeviceScope scope(*this);

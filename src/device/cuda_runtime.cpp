@@ -16,27 +16,54 @@ constexpr CudaRuntime::Status kOutOfMemory = 2;
 
 #ifdef _WIN32
 constexpr std::array kRuntimeFiles = {"cudart64_13.dll", "cudart64_12.dll"};
+constexpr const char* kDriverFile = "nvcuda.dll";
 #else
 constexpr std::array kRuntimeFiles = {"libcudart.so.13", "libcudart.so.12"};
+constexpr const char* kDriverFile = "libcuda.so.1";
 #endif
 
 void load_provider() {
-  require_built_in(cuda_provider());
-  const auto options = create<OrtSessionOptions>(ort().CreateSessionOptions);
+  // Appending the provider would load it too, but also create the context of the thread's GPU.
   const auto settings = create<OrtCUDAProviderOptionsV2>(ort().CreateCUDAProviderOptions);
-  check_loaded(ort().SessionOptionsAppendExecutionProvider_CUDA_V2(options.get(), settings.get()),
-               "cuda", "CUDA and cuDNN");
+  check_loaded(ort().UpdateCUDAProviderOptions(settings.get(), nullptr, nullptr, 0), "cuda",
+               "CUDA and cuDNN");
+}
+
+[[noreturn]] void fail_without_driver() {
+  fail(Code::kDeviceUnavailable, "CUDA found no NVIDIA driver. Install the driver; in a ",
+       "container, also pass the GPU in (docker run --gpus all)");
+}
+
+Library find_driver() {
+  std::string problem;
+  const auto library = Library::open(kDriverFile, problem);
+  if (!library) {
+    fail_without_driver();
+  }
+  return *library;
+}
+
+/// The first library in the process whose name contains `part`.
+std::optional<Library> find_loaded(std::string_view part) {
+  std::string problem;
+  for (const std::string& path : Library::loaded()) {
+    if (contains(file_name(path), part)) {
+      return Library::open(path, problem);
+    }
+  }
+  return std::nullopt;
 }
 
 Library find_runtime() {
   std::string problem;
-  for (const std::string& path : Library::loaded()) {
-    const std::string_view name = file_name(path);
-    if (name.starts_with("libcudart") || name.starts_with("cudart64_")) {
-      if (const auto library = Library::open(path, problem)) {
-        return *library;
-      }
-    }
+  // The process may have two versions, and each has its own last error. Except on Windows, the
+  // symbols of a library include those of the libraries that it links.
+  const auto provider = find_loaded("onnxruntime_providers_cuda");
+  if (provider && provider->symbol("cudaGetLastError") != nullptr) {
+    return *provider;
+  }
+  if (const auto library = find_loaded("cudart")) {
+    return *library;
   }
   for (const char* name : kRuntimeFiles) {
     if (const auto library = Library::open(name, problem)) {
@@ -47,18 +74,29 @@ Library find_runtime() {
        ". Install CUDA 12 or newer");
 }
 
+template <typename Function>
+void bind_from(const Library& library, Function& function, const char* name) {
+  function = reinterpret_cast<Function>(library.symbol(name));
+  if (function == nullptr) {
+    fail(Code::kDeviceUnavailable, "CUDA has no ", name, "; install CUDA 12 or newer");
+  }
+}
+
 CudaRuntime load() {
-  if (find_plugin("cuda") == nullptr) {
+  const bool classic = find_plugin("cuda") == nullptr;
+  if (classic) {
+    require_built_in(cuda_provider());
+  }
+  // Before the provider, which may link it and would then fail with less to say.
+  const Library driver = find_driver();
+  if (classic) {
     load_provider();
   }
   const Library library = find_runtime();
-  const auto bind = [&library]<typename Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(library.symbol(name));
-    if (function == nullptr) {
-      fail(Code::kDeviceUnavailable, "the CUDA runtime has no ", name,
-           "; install CUDA 12 or newer");
-    }
+  const auto bind = [&library](auto& function, const char* name) {
+    bind_from(library, function, name);
   };
+  // CUDA 13 has dropped the suffix.
   const char* const properties = "cudaGetDeviceProperties_v2";
   CudaRuntime runtime{};
   bind(runtime.get_device_count, "cudaGetDeviceCount");
@@ -70,6 +108,7 @@ CudaRuntime load() {
   bind(runtime.runtime_version, "cudaRuntimeGetVersion");
   bind(runtime.error_string, "cudaGetErrorString");
   bind(runtime.take_last_error, "cudaGetLastError");
+  bind(runtime.memory_info, "cudaMemGetInfo");
   bind(runtime.exchange_capture_mode, "cudaThreadExchangeStreamCaptureMode");
   bind(runtime.pointer_attributes, "cudaPointerGetAttributes");
   bind(runtime.copy, "cudaMemcpyAsync");
@@ -86,6 +125,10 @@ CudaRuntime load() {
   bind(runtime.synchronize_event, "cudaEventSynchronize");
   bind(runtime.query_event, "cudaEventQuery");
   bind(runtime.destroy_event, "cudaEventDestroy");
+  bind_from(driver, runtime.get_context, "cuCtxGetCurrent");
+  bind_from(driver, runtime.set_context, "cuCtxSetCurrent");
+  bind_from(driver, runtime.device_handle, "cuDeviceGet");
+  bind_from(driver, runtime.primary_context_state, "cuDevicePrimaryCtxGetState");
   ExitGuard::arm();
   return runtime;
 }
@@ -100,11 +143,6 @@ std::string version_text(int version) { return text(major_of(version), ".", vers
 const CudaRuntime& cuda() {
   static const CudaRuntime runtime = load();
   return runtime;
-}
-
-std::shared_mutex& capture_mutex() {
-  static auto* const mutex = new std::shared_mutex;
-  return *mutex;
 }
 
 CudaRuntime::Stream own_stream() {
@@ -136,8 +174,7 @@ int CudaRuntime::gpu_count() const {
   runtime_version(&runtime);
   take_last_error();
   if (driver == 0) {
-    fail(Code::kDeviceUnavailable, "CUDA found no NVIDIA driver. Install the driver; in a ",
-         "container, also pass the GPU in (docker run --gpus all)");
+    fail_without_driver();
   }
   if (major_of(driver) < major_of(runtime)) {
     fail(Code::kDeviceUnavailable, "the NVIDIA driver supports CUDA ", version_text(driver),
@@ -158,14 +195,52 @@ void CudaRuntime::check_gpu(int id) const {
 
 int CudaRuntime::current_gpu() const {
   static_cast<void>(gpu_count());
-  int id = 0;
-  check(get_device(&id), "asking for the current GPU");
-  return id;
+  return current_choice().gpu;
 }
 
 void CudaRuntime::set_current_gpu(int id) const {
   check_gpu(id);
   check(set_device(id), "choosing a GPU");
+}
+
+void CudaRuntime::restore_current_gpu(int id) const {
+  if (id != 0) {
+    set_current_gpu(id);
+    return;
+  }
+  check_gpu(id);
+  restore({});
+}
+
+CudaRuntime::Choice CudaRuntime::current_choice() const {
+  Choice choice;
+  if (get_context(&choice.context) == 0 && choice.context != nullptr) {
+    check(get_device(&choice.gpu), "asking for the current GPU");
+  }
+  return choice;
+}
+
+CudaRuntime::Choice CudaRuntime::choose(int gpu) const {
+  const Choice before = current_choice();
+  // With no context, the runtime may still remember the GPU that this thread last worked on.
+  if (before.gpu != gpu || before.context == nullptr) {
+    check(set_device(gpu), "choosing a GPU");
+  }
+  return before;
+}
+
+void CudaRuntime::restore(const Choice& choice) const noexcept {
+  int handle = 0;
+  unsigned flags = 0;
+  int exists = 0;
+  if (choice.context == nullptr && device_handle(&handle, choice.gpu) == 0) {
+    primary_context_state(handle, &flags, &exists);
+  }
+  if (exists != 0) {
+    set_device(choice.gpu);
+  } else {
+    set_context(choice.context);
+  }
 }
 
 std::string CudaRuntime::describe_gpu(int id) const {

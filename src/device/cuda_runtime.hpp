@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <shared_mutex>
 #include <string>
 
 namespace ortbind::core {
@@ -12,6 +11,7 @@ struct CudaRuntime {
   using Status = int;
   using Stream = void*;
   using Event = void*;
+  using Context = void*;
 
   enum CopyKind : int { kHostToDevice = 1, kDeviceToHost = 2, kDeviceToDevice = 3 };
   enum PointerKind : int { kUnregistered = 0, kPinned = 1, kDevice = 2, kManaged = 3 };
@@ -30,6 +30,7 @@ struct CudaRuntime {
   Status (*runtime_version)(int*);
   const char* (*error_string)(Status);
   Status (*take_last_error)();
+  Status (*memory_info)(size_t*, size_t*);
   Status (*exchange_capture_mode)(int*);
   Status (*pointer_attributes)(PointerAttributes*, const void*);
   Status (*copy)(void*, const void*, size_t, CopyKind, Stream);
@@ -47,6 +48,12 @@ struct CudaRuntime {
   Status (*query_event)(Event);
   Status (*destroy_event)(Event);
 
+  // These are the driver's.
+  Status (*get_context)(Context*);
+  Status (*set_context)(Context);
+  Status (*device_handle)(int*, int);
+  Status (*primary_context_state)(int, unsigned*, int*);
+
   /// Throws for a failure, saying that it came while `doing` something.
   void check(Status status, const char* doing) const;
   void wait_for(Stream stream) const;
@@ -57,15 +64,26 @@ struct CudaRuntime {
   void check_gpu(int id) const;
   [[nodiscard]] int current_gpu() const;
   void set_current_gpu(int id) const;
+  /// As set_current_gpu, but leaves GPU 0 without a context if it has none.
+  void restore_current_gpu(int id) const;
   [[nodiscard]] std::string describe_gpu(int id) const;
+
+  /// A thread's current GPU. Choosing a GPU creates its context, which takes hundreds of megabytes
+  /// there, and so does nearly any call on a thread that has no context yet. Such a thread is on
+  /// GPU 0.
+  struct Choice {
+    int gpu = 0;
+    Context context = nullptr;
+  };
+  [[nodiscard]] Choice current_choice() const;
+  /// Makes `gpu` current, and returns what it replaced.
+  [[nodiscard]] Choice choose(int gpu) const;
+  /// Creates no context.
+  void restore(const Choice& choice) const noexcept;
 };
 
 /// Has ORT load its CUDA provider if need be. The error names what is missing.
 const CudaRuntime& cuda();
-
-/// A wait for the whole device breaks any graph capture in the process, and ORT makes one whenever
-/// it opens or releases a session. Captures hold this alone, and all such waits share it.
-std::shared_mutex& capture_mutex();
 
 /// cudaStreamPerThread: copies on it wait for no other thread's work.
 CudaRuntime::Stream own_stream();

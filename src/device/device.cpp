@@ -1,11 +1,11 @@
 #include "device/device.hpp"
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 
 #include "device/cuda_memory.hpp"
 #include "device/device_name.hpp"
+#include "device/growing_list.hpp"
 #include "device/opaque_memory.hpp"
 #include "device/plugin.hpp"
 
@@ -17,12 +17,20 @@ constexpr std::string_view kPinned = "cuda-pinned";
 constexpr uint32_t kNvidia = 0x10DE;
 constexpr uint32_t kAmd = 0x1002;
 
-std::mutex started_mutex;
+struct StartedDevice {
+  const Provider* provider;
+  int id;
+  Memory* memory;
+};
 
-/// The memory of each provider and number that has been started.
-std::map<std::pair<const Provider*, int>, Memory*>& started() {
-  static auto* const memories = new std::map<std::pair<const Provider*, int>, Memory*>;
-  return *memories;
+GrowingList<StartedDevice> started_devices;
+/// Only the first use of a device takes this, and the registering of a plugin.
+std::mutex starting_mutex;
+
+Memory* find_started(const Provider& provider, int id) {
+  const StartedDevice* found = started_devices.find(
+      [&](const StartedDevice& each) { return each.provider == &provider && each.id == id; });
+  return found != nullptr ? found->memory : nullptr;
 }
 
 /// The table's providers, then the plugins that have names of their own.
@@ -67,9 +75,12 @@ std::string name_of(const Provider& provider, int id) {
 
 /// Opens a one-node session, which proves that the provider works and shows where it keeps tensors.
 Memory& start(const Provider& provider, int id) {
-  const std::scoped_lock lock(started_mutex);
-  if (const auto found = started().find({&provider, id}); found != started().end()) {
-    return *found->second;
+  if (Memory* memory = find_started(provider, id)) {
+    return *memory;
+  }
+  const std::scoped_lock lock(starting_mutex);
+  if (Memory* memory = find_started(provider, id)) {
+    return *memory;
   }
   const Attach attach = [&provider, id](OrtSessionOptions& options) {
     attach_provider(provider, id, {}, options);
@@ -84,7 +95,8 @@ Memory& start(const Provider& provider, int id) {
       BuiltinSession allocator_session =
           open_builtin(graphs::identity(ElementType::kFloat32), attach);
       if (!is_host_accessible(allocator_session.output_memory())) {
-        memory = new OpaqueMemory(name_of(provider, id), std::move(allocator_session), attach);
+        memory = new OpaqueMemory(name_of(provider, id), std::move(allocator_session), attach,
+                                  provider.has_one_queue);
       }
     }
   } catch (const Error& error) {
@@ -93,7 +105,7 @@ Memory& start(const Provider& provider, int id) {
     }
     fail(Code::kDeviceUnavailable, name_of(provider, id), " did not start: ", error.what());
   }
-  started()[{&provider, id}] = memory;
+  started_devices.add({&provider, id, memory});
   return *memory;
 }
 
@@ -122,6 +134,10 @@ Device choose_device() {
   const auto explain = [&](Device device, std::string_view why) {
     if (!absent.empty()) {
       passed.push_back(text("this build of ONNX Runtime has no ", join(absent)));
+    }
+    if (!device.provider->run_on_hardware) {
+      passed.insert(passed.begin(), text("ortbind has never been run on real hardware with ",
+                                         device.provider->name));
     }
     passed.insert(passed.begin(), text("auto chose ", device.name, why));
     device.reason = join(passed, "; ");
@@ -153,14 +169,14 @@ int device_count(const Provider& provider) {
 }
 
 std::string detail_of(const Provider& provider, int id) {
-  if (&provider == &cuda_provider()) {
-    // Without starting it, which would take memory on every GPU.
-    return cuda().describe_gpu(id);
-  }
-  static_cast<void>(open(provider, provider.on_cuda ? std::nullopt : std::optional(id)));
   if (provider.on_cuda) {
+    // Without starting it, which would take memory on every GPU.
+    if (&provider != &cuda_provider() && find_plugin(provider.name) == nullptr) {
+      load_tensorrt();
+    }
     return cuda().describe_gpu(id);
   }
+  static_cast<void>(open(provider, id));
   const Plugin* plugin = find_plugin(provider.name);
   return plugin != nullptr && !plugin->devices.empty() ? plugin->describe(id)
                                                        : "built into ONNX Runtime";
@@ -250,14 +266,14 @@ void register_plugin(std::string_view name, const std::string& path) {
       parsed.provider == kPinned) {
     fail(Code::kInvalidArgument, "'", name, "' cannot be the name of a plugin");
   }
-  const std::scoped_lock lock(started_mutex);
-  for (const auto& [key, memory] : started()) {
-    // Its tensors would belong to another copy of the provider than its sessions.
-    if (key.first->name == parsed.provider && memory->kind() == MemoryKind::kOpaque &&
-        find_plugin(parsed.provider) == nullptr) {
-      fail(Code::kInvalidState, "the built-in ", parsed.provider,
-           " provider is already in use; register the plugin first, or under another name");
-    }
+  const std::scoped_lock lock(starting_mutex);
+  const auto has_tensors = [&parsed](const StartedDevice& each) {
+    return each.provider->name == parsed.provider && each.memory->kind() == MemoryKind::kOpaque;
+  };
+  // Its tensors would belong to another copy of the provider than its sessions.
+  if (started_devices.find(has_tensors) != nullptr && find_plugin(parsed.provider) == nullptr) {
+    fail(Code::kInvalidState, "the built-in ", parsed.provider,
+         " provider is already in use; register the plugin first, or under another name");
   }
   load_plugin(parsed.provider, path);
 }

@@ -19,6 +19,10 @@ struct Device {
   /// Why `auto` chose it; empty if it was asked for by name.
   std::string reason;
 
+  /// Whether a run may leave work on a queue that only its own session's later work waits for.
+  [[nodiscard]] bool has_queue_per_session() const {
+    return memory->kind() == MemoryKind::kOpaque && !provider->has_one_queue;
+  }
   /// The memory that ORT means by `info` in a session on this device; null if it is another.
   [[nodiscard]] Memory* memory_for(const OrtMemoryInfo* info) const;
 };

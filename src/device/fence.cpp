@@ -26,7 +26,13 @@ Fence::Fence(Memory& gpu, CudaRuntime::Stream stream) : gpu_(gpu) {
   }
 }
 
-Fence::~Fence() { cuda().destroy_event(event_); }
+Fence::~Fence() {
+  try {
+    const AnyGpuScope scope;
+    cuda().destroy_event(event_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the GPU is gone, with all on it
+  }
+}
 
 CudaRuntime::Status Fence::query() {
   if (passed_) {
@@ -64,6 +70,7 @@ void Fence::wait() {
 
 void Fence::hold(CudaRuntime::Stream stream) {
   if (!passed_) {
+    const AnyGpuScope scope;
     cuda().check(cuda().stream_wait_event(stream, event_, 0), "ordering two streams");
   }
 }

@@ -213,4 +213,10 @@ Pairs statistics_of(const OrtAllocator* allocator) {
   return pairs;
 }
 
+int64_t statistic_of(const OrtAllocator* allocator, const char* name) {
+  const auto all = create<OrtKeyValuePairs>(ort().AllocatorGetStats, allocator);
+  const char* value = ort().GetKeyValue(all.get(), name);
+  return value != nullptr ? parse_integer(value).value_or(0) : 0;
+}
+
 }  // namespace ortbind::core

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -91,6 +92,13 @@ struct Block {
 /// A place where tensors live. There is one object for each, and it is never destroyed.
 class Memory {
  public:
+  /// What a DeviceScope puts back.
+  struct Saved {
+    int gpu = 0;
+    int capture_mode = 0;
+    void* context = nullptr;
+  };
+
   static Memory& host();
   /// Over all memories.
   static int64_t total_live_bytes();
@@ -152,21 +160,17 @@ class Memory {
  protected:
   Memory(std::string name, MemoryKind kind, const OrtMemoryInfo* info);
 
+  [[nodiscard]] int64_t live_bytes() const;
+
   virtual void* acquire(int64_t bytes, Fill fill) = 0;
   [[nodiscard]] virtual Pairs allocator_statistics() const { return {}; }
 
-  /// What a DeviceScope puts back.
-  struct Saved {
-    int gpu = 0;
-    int capture_mode = 0;
-  };
   virtual Saved enter() { return {}; }
   virtual void leave(const Saved& /*saved*/) noexcept {}
 
  private:
   friend class DeviceScope;
 
-  [[nodiscard]] int64_t live_bytes() const;
   void reserve(int64_t bytes);
 
   std::string name_;
@@ -200,9 +204,19 @@ class DeviceScope {
   Memory::Saved saved_;
 };
 
+/// Raises a high-water mark to `value` if it is lower, and returns it.
+inline int64_t raise_to(std::atomic<int64_t>& mark, int64_t value) {
+  int64_t seen = mark.load();
+  while (seen < value && !mark.compare_exchange_weak(seen, value)) {
+  }
+  return std::max(seen, value);
+}
+
 /// Pinned memory reports a GPU as its device, so the type alone does not tell.
 bool is_host_accessible(const OrtMemoryInfo* info);
 /// What an allocator of ORT's reports, under names in snake case.
 Pairs statistics_of(const OrtAllocator* allocator);
+/// One of those, under ORT's own name, such as "InUse". 0 if the allocator does not report it.
+int64_t statistic_of(const OrtAllocator* allocator, const char* name);
 
 }  // namespace ortbind::core

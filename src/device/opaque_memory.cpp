@@ -22,24 +22,15 @@ Owned<OrtValue> byte_view(Address address, int64_t bytes) {
   return view_value(memory.info(), address.data, bytes, ElementType::kUint8, std::array{bytes});
 }
 
-/// A graph can fail for a buffer past the device's limits, which leaves the way through the host.
-bool try_run(const BuiltinSession& graph, const std::vector<const OrtValue*>& inputs,
-             OrtValue* output) {
-  try {
-    graph.run(inputs, output);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 }  // namespace
 
-OpaqueMemory::OpaqueMemory(std::string name, BuiltinSession allocator_session, Attach attach)
+OpaqueMemory::OpaqueMemory(std::string name, BuiltinSession allocator_session, Attach attach,
+                           bool has_one_queue)
     : Memory(std::move(name), MemoryKind::kOpaque, allocator_session.output_memory()),
       allocator_session_(std::move(allocator_session)),
       allocator_(allocator_session_, info()),
-      attach_(std::move(attach)) {}
+      attach_(std::move(attach)),
+      has_one_queue_(has_one_queue) {}
 
 Memory::Saved OpaqueMemory::enter() {
   device_.lock();
@@ -105,6 +96,23 @@ const BuiltinSession* OpaqueMemory::graph(std::string (*model)()) {
   return found->second ? &*found->second : nullptr;
 }
 
+void OpaqueMemory::run(const BuiltinSession& graph, const Inputs& inputs, OrtValue* output) const {
+  graph.run(inputs, output);
+  if (!has_one_queue_) {
+    check(wait_for_session(graph.native()), Code::kFailed, "waiting for the device failed");
+  }
+}
+
+bool OpaqueMemory::try_run(const BuiltinSession& graph, const Inputs& inputs,
+                           OrtValue* output) const {
+  try {
+    run(graph, inputs, output);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 Owned<OrtValue> OpaqueMemory::words(void* data, std::initializer_list<int64_t> shape) const {
   int64_t bytes = kWord;
   for (const int64_t extent : shape) {
@@ -141,7 +149,7 @@ void OpaqueMemory::copy(Address target, Address source, int64_t bytes,
     succeeded(status);
     copier_ = open_builtin(graphs::identity(ElementType::kUint8), attach_);
   }
-  copier_->run({&from, 1}, to);
+  run(*copier_, {from}, to);
 }
 
 bool OpaqueMemory::select(void* target, void* source, const Selection& selection,

@@ -13,7 +13,8 @@ namespace ortbind::core {
 class OpaqueMemory final : public Memory {
  public:
   /// `allocator_session` leaves its output in this memory.
-  OpaqueMemory(std::string name, BuiltinSession allocator_session, Attach attach);
+  OpaqueMemory(std::string name, BuiltinSession allocator_session, Attach attach,
+               bool has_one_queue);
 
   void release(void* data) override;
   void when_idle(const std::function<void()>& action) override;
@@ -32,6 +33,11 @@ class OpaqueMemory final : public Memory {
 
   /// Null if the provider does not take the graph's operator.
   const BuiltinSession* graph(std::string (*model)());
+  using Inputs = std::vector<const OrtValue*>;
+  /// On return, any session on the device can use the output.
+  void run(const BuiltinSession& graph, const Inputs& inputs, OrtValue* output) const;
+  /// A graph can fail for a buffer past the device's limits, which leaves the way through the host.
+  bool try_run(const BuiltinSession& graph, const Inputs& inputs, OrtValue* output) const;
   [[nodiscard]] Owned<OrtValue> words(void* data, std::initializer_list<int64_t> shape) const;
   bool slice(void* target, void* source, const Selection& selection);
   bool gather(void* target, void* source, const Selection& selection, const CopyContext& context);
@@ -39,6 +45,7 @@ class OpaqueMemory final : public Memory {
   BuiltinSession allocator_session_;
   DeviceAllocator allocator_;
   Attach attach_;
+  bool has_one_queue_;
   std::map<std::string (*)(), std::optional<BuiltinSession>> graphs_;
   std::optional<BuiltinSession> copier_;
 

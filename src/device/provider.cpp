@@ -54,9 +54,7 @@ void attach_cuda(int id, const ProviderSettings& settings, OrtSessionOptions& op
 void attach_tensorrt(int id, const ProviderSettings& settings, OrtSessionOptions& options) {
   const OrtApi& api = ort();
   const auto native = create<OrtTensorRTProviderOptionsV2>(api.CreateTensorRTProviderOptions);
-  check_loaded(api.SessionOptionsAppendExecutionProvider_TensorRT_V2(
-                   create<OrtSessionOptions>(api.CreateSessionOptions).get(), native.get()),
-               "tensorrt", "TensorRT");
+  load_tensorrt();
   const Pairs pairs = with_id(settings.options, id);
   const PairArrays arrays(pairs);
   check_attached(api.UpdateTensorRTProviderOptions(native.get(), arrays.keys.data(),
@@ -99,6 +97,7 @@ constexpr std::array<Provider, 8> kProviders = {{
      .ort_name = "CPUExecutionProvider",
      .binds_in_place = true,
      .attends_by_row = true,
+     .run_on_hardware = true,
      .attach = attach_cpu},
     {.name = "cuda",
      .ort_name = "CUDAExecutionProvider",
@@ -133,7 +132,8 @@ constexpr std::array<Provider, 8> kProviders = {{
      .source = "a WebGPU build, or register the plugin onnxruntime-ep-webgpu",
      .automatic = true,
      .binds_in_place = true,
-     // In its own default layout, ORT 1.26 gives wrong results for some convolutions.
+     .has_one_queue = true,
+     // In its own default layout some convolutions are wrong, in every version from 1.26 to 1.31.
      .default_option = {"preferredLayout", "NCHW"},
      .attach = attach_webgpu},
     {.name = "coreml",
@@ -185,6 +185,13 @@ void check_loaded(OrtStatus* status, std::string_view provider, std::string_view
   fail(Code::kDeviceUnavailable, "ONNX Runtime's ", provider, " provider did not load: ", problem,
        ". Install the versions of ", needs, " that ONNX Runtime ", library.version,
        " was built for, and put them on the library path");
+}
+
+void load_tensorrt() {
+  const auto options = create<OrtSessionOptions>(ort().CreateSessionOptions);
+  const auto native = create<OrtTensorRTProviderOptionsV2>(ort().CreateTensorRTProviderOptions);
+  check_loaded(ort().SessionOptionsAppendExecutionProvider_TensorRT_V2(options.get(), native.get()),
+               "tensorrt", "TensorRT");
 }
 
 void attach_provider(const Provider& provider, int id, ProviderSettings settings,

@@ -34,6 +34,11 @@ struct Provider {
   /// Its GroupQueryAttention is known to give each row of a batch its own length. WebGPU's gives
   /// them all the longest.
   bool attends_by_row = false;
+  /// All its sessions are known to put their work on one queue. DirectML's have one each, for
+  /// which neither a run nor an upload waits. Not used for CUDA, which the core orders itself.
+  bool has_one_queue = false;
+  /// ortbind's tests have passed on a real device of it. `auto` says so where they have not.
+  bool run_on_hardware = false;
   /// An option and its value, which it gets unless the user sets that option.
   std::pair<std::string_view, std::string_view> default_option;
   /// Null for a plugin.
@@ -50,7 +55,11 @@ void require_built_in(const Provider& provider);
 /// For the call that has ORT load the library of a provider: the error names what that `needs`.
 void check_loaded(OrtStatus* status, std::string_view provider, std::string_view needs);
 
-/// Through the plugin of the provider's name if one is registered, else the classic way.
+/// Has ORT load its TensorRT provider. The error names what is missing.
+void load_tensorrt();
+
+/// Call it inside the DeviceScope of a GPU, since CUDA's provider works on the thread's current
+/// one. Through the plugin of the provider's name if one is registered, else the classic way.
 void attach_provider(const Provider& provider, int id, ProviderSettings settings,
                      OrtSessionOptions& options);
 

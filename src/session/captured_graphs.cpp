@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "device/copy.hpp"
-#include "device/cuda_runtime.hpp"
+#include "device/cuda_memory.hpp"
+#include "runtime/warning.hpp"
 #include "session/pinned_scratch.hpp"
 #include "session/session.hpp"
 #include "tensor/copying.hpp"
@@ -76,7 +78,6 @@ CapturedGraphs::~CapturedGraphs() = default;
 
 void CapturedGraphs::call_on(Workers& thread, const std::function<void()>& job) const {
   thread.call([&] {
-    session_.select_gpu_on_this_thread();
     const DeviceScope scope(session_.memory());
     job();
   });
@@ -103,6 +104,7 @@ bool CapturedGraphs::run(Request& request, bool strict, const OptionsFor& option
         graphs_.emplace(std::move(key), capture(request, strict, options, unqueued(context))).first;
     context.tally->add(Counter::kGraphCaptures);
   } else {
+    warn_of_limit();
     return false;
   }
   for (Fetch& fetch : request.fetches) {
@@ -111,6 +113,16 @@ bool CapturedGraphs::run(Request& request, bool strict, const OptionsFor& option
     }
   }
   return true;
+}
+
+void CapturedGraphs::warn_of_limit() {
+  // ORT has no way to release a CUDA graph, so none can make way for a later shape.
+  if (!std::exchange(warned_, true)) {
+    warn_once(text("a session has reached its max_graphs of ", most_graphs_,
+                   ", so runs of further shapes get no CUDA graph. Raise max_graphs (maxGraphs), ",
+                   "or keep warm-up and one-off runs from being captured with the binding's ",
+                   "setGraphCapture(false) or set_graph_capture(false)"));
+  }
 }
 
 CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool strict,
@@ -129,7 +141,7 @@ CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool stric
     // An id is never used twice: ORT keeps even a failed capture, and would replay it.
     graph.id = next_id_++;
     const PinnedScratch scratch(session_);
-    const std::scoped_lock alone(capture_mutex());
+    const std::scoped_lock alone(CudaMemory::from(session_.memory()).capture_mutex());
     // ORT executes the model three times here. No run reads what it writes, so that is harmless.
     execute(graph, request, options(graph.id));
     scratch.keep();

@@ -58,11 +58,13 @@ class CapturedGraphs {
   void bind_outputs(Graph& graph, const Request& request, bool strict,
                     const OptionsFor& options) const;
   void execute(const Graph& graph, const Request& request, const OrtRunOptions* options) const;
+  void warn_of_limit();
   void call_on(Workers& thread, const std::function<void()>& job) const;
 
   const Session& session_;
   size_t most_graphs_;
   int next_id_ = 0;
+  bool warned_ = false;
   std::map<std::string, Graph> graphs_;
   RunQueue run_queue_{1};
   /// One for each graph, and at most one more that a failed capture has left.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include "runtime/owned.hpp"
 
@@ -9,9 +8,9 @@ namespace ortbind::core {
 
 class Session;
 
-/// Some operators, such as Concat, upload tables of addresses from the session's pinned arena. ORT
-/// frees them when the run ends, even if a graph has recorded the upload and repeats it at each
-/// replay. The next ordinary run would then write its own tables over them.
+/// Some operators, such as Concat, upload tables of addresses from the session's pinned arena.
+/// Before 1.30, ORT frees them when the run ends, even if a graph has recorded the upload and
+/// repeats it at each replay. The next ordinary run would then write its own tables over them.
 class PinnedScratch {
  public:
   /// Make it before the capture.
@@ -21,11 +20,9 @@ class PinnedScratch {
   void keep() const;
 
  private:
-  /// 0 if the allocator does not report it.
-  [[nodiscard]] int64_t statistic(std::string_view name) const;
-
+  /// Null with a version that keeps the tables itself.
   Owned<OrtAllocator> arena_;
-  int64_t allocations_before_;
+  int64_t allocations_before_ = 0;
 };
 
 }  // namespace ortbind::core

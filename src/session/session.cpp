@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/cuda_runtime.hpp"
+#include "device/cuda_memory.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -131,25 +131,31 @@ void Session::request_shrink() {
   }
 }
 
-void Session::select_gpu_on_this_thread() const {
-  if (memory().kind() == MemoryKind::kCuda) {
-    cuda().set_device(device().id);
+OrtStatus* Session::wait_for_queue(OrtStatus* of_run) const {
+  // Also after a failure, which leaves the work of the earlier nodes queued.
+  OrtStatus* of_wait = wait_for_session(native_);
+  if (of_run == nullptr) {
+    return of_wait;
   }
+  succeeded(of_wait);
+  return of_run;
 }
 
 void Session::await_failed_run() const noexcept {
-  if (memory().kind() != MemoryKind::kCuda) {
+  if (!headroom_) {
     return;
   }
   try {
     const DeviceScope scope(memory());
-    const std::shared_lock no_capture(capture_mutex());
+    std::shared_lock no_capture(CudaMemory::from(memory()).capture_mutex());
     if (stream() != nullptr) {
       cuda().wait_for(stream());
     } else {
       // ORT does not give out the stream that it made.
       cuda().check(cuda().synchronize_device(), "waiting for a GPU");
     }
+    no_capture.unlock();
+    headroom_->after_failed_run();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run's own error says more
   }
 }

@@ -8,6 +8,7 @@
 #include "runtime/exit_guard.hpp"
 #include "runtime/run_queue.hpp"
 #include "session/graph_scan.hpp"
+#include "session/headroom.hpp"
 #include "session/port.hpp"
 #include "session/session_options.hpp"
 
@@ -67,7 +68,13 @@ class Session {
   void request_shrink();
   [[nodiscard]] bool wants_shrink() const { return wants_shrink_.load(std::memory_order_relaxed); }
   /// True for the one run that is to do it.
-  bool take_shrink() { return wants_shrink() && wants_shrink_.exchange(false); }
+  bool take_shrink() {
+    const bool taken = wants_shrink() && wants_shrink_.exchange(false);
+    if (taken && headroom_) {
+      headroom_->forget_runs();
+    }
+    return taken;
+  }
 
   /// ORT makes some of its statics in a model's first run, and the exit handler must come after.
   void note_run() {
@@ -76,9 +83,18 @@ class Session {
     }
   }
 
-  /// For a thread of the core's, which would otherwise go back to GPU 0 after each call and so
-  /// take memory there.
-  void select_gpu_on_this_thread() const;
+  /// Call it before a run that may differ from the last: see Headroom.
+  void make_room_for(const Request& request) const {
+    if (headroom_) {
+      headroom_->before_run(request);
+    }
+  }
+  /// RunWithBinding, after which other sessions on the device can use the same tensors. Call it
+  /// inside the DeviceScope. The caller owns the status.
+  [[nodiscard]] OrtStatus* run_bound(const OrtRunOptions* options, OrtIoBinding* binding) const {
+    OrtStatus* status = ort().RunWithBinding(native_, options, binding);
+    return device().has_queue_per_session() ? wait_for_queue(status) : status;
+  }
   /// A run that fails leaves the work of its earlier nodes queued, to write who knows where later.
   void await_failed_run() const noexcept;
 
@@ -89,6 +105,7 @@ class Session {
   static SessionPtr load(const Options& options, const std::string& source, const Create& create);
   static const Port* find(const std::vector<Port>& ports, const Names& names,
                           std::string_view name);
+  OrtStatus* wait_for_queue(OrtStatus* of_run) const;
   void read_model();
   void place_ports(Role role);
   [[nodiscard]] Owned<OrtAllocator> allocator() const;
@@ -107,6 +124,8 @@ class Session {
   Names input_names_;
   Names output_names_;
   GraphFacts facts_;
+  /// Null unless it is on CUDA.
+  std::unique_ptr<Headroom> headroom_;
   std::unique_ptr<CapturedGraphs> graphs_;
   RunQueue* run_queue_ = &memory().run_queue();
 };

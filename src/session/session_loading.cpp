@@ -3,13 +3,14 @@
 #include <cstring>
 #include <limits>
 
-#include "device/cuda_runtime.hpp"
+#include "device/cuda_memory.hpp"
 #include "device/plugin.hpp"
 #include "runtime/exit_guard.hpp"
 #include "runtime/ort_messages.hpp"
 #include "runtime/platform.hpp"
 #include "session/captured_graphs.hpp"
 #include "session/known_faults.hpp"
+#include "session/own_arenas.hpp"
 #include "session/session.hpp"
 
 namespace ortbind::core {
@@ -88,14 +89,19 @@ void check_overrides(const Options& options, const GraphFacts& facts) {
   }
 }
 
-std::shared_lock<std::shared_mutex> exclude_captures(const Memory& memory) {
-  return memory.kind() == MemoryKind::kCuda ? std::shared_lock(capture_mutex())
-                                            : std::shared_lock<std::shared_mutex>();
+std::shared_lock<std::shared_mutex> exclude_captures(Memory& memory) {
+  return memory.kind() == MemoryKind::kCuda
+             ? std::shared_lock(CudaMemory::from(memory).capture_mutex())
+             : std::shared_lock<std::shared_mutex>();
 }
 
 }  // namespace
 
-Session::Session(Private /*unused*/, SessionSettings settings) : settings_(std::move(settings)) {}
+Session::Session(Private /*unused*/, SessionSettings settings) : settings_(std::move(settings)) {
+  if (memory().kind() == MemoryKind::kCuda) {
+    headroom_ = std::make_unique<Headroom>(CudaMemory::from(memory()));
+  }
+}
 
 Session::~Session() {
   graphs_.reset();
@@ -132,6 +138,7 @@ SessionPtr Session::load(const Options& options, const std::string& source, cons
   ExitGuard::arm();
   session->read_model();
   if (session->settings_.most_graphs > 0) {
+    require_own_arenas(*session, options);
     session->graphs_ = std::make_unique<CapturedGraphs>(*session, session->settings_.most_graphs);
     session->run_queue_ = &session->graphs_->run_queue();
   }
@@ -202,6 +209,9 @@ void Session::read_model() {
     port.place = port.type.is_numeric_tensor() ? &memory() : &Memory::host();
     port.rebinds = device().provider->name != "cpu" || wrapped_;
     inputs_.push_back(std::move(port));
+  }
+  if (headroom_) {
+    headroom_->set_input_count(inputs_.size());
   }
   for (const Port& port : inputs_) {
     input_names_.emplace(port.name, &port);

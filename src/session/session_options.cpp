@@ -5,6 +5,7 @@
 
 #include "device/cuda_memory.hpp"
 #include "runtime/platform.hpp"
+#include "session/tensorrt_options.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -114,10 +115,22 @@ void apply_reporting(const Options& options, OrtSessionOptions* native) {
   }
 }
 
+bool is_tensorrt(const Device& device) { return device.provider->name == "tensorrt"; }
+
 ProviderSettings provider_settings(const Options& options, const SessionSettings& settings) {
   ProviderSettings provider = {options.with_prefix("provider."), settings.stream};
   for (const auto& [key, value] : provider.options) {
     refuse_reserved(key);
+  }
+  for (const auto& [key, value] : settings.provider_options) {
+    if (options.string("provider." + key)) {
+      fail(Code::kInvalidArgument, "the provider option '", key,
+           "' is also set by one of ortbind's own options; give only one of the two");
+    }
+    provider.options.emplace_back(key, value);
+  }
+  if (is_tensorrt(settings.device)) {
+    warn_without_engine_cache(provider.options);
   }
   if (settings.most_graphs > 0) {
     provider.options.emplace_back("enable_cuda_graph", "1");
@@ -146,6 +159,10 @@ SessionSettings read_settings(const Options& options) {
                                  "max_graphs",
                                  "stream",
                                  "memory_limit",
+                                 "tf32",
+                                 "engine_cache",
+                                 "timing_cache",
+                                 "shape_profile.",
                                  "intra_op_threads",
                                  "inter_op_threads",
                                  "shared_threads",
@@ -167,14 +184,17 @@ SessionSettings read_settings(const Options& options) {
   const bool captures = options.boolean("graph_capture").value_or(false);
   const int64_t most_graphs = options.integer("max_graphs", 1).value_or(kDefaultGraphs);
   const int64_t stream = options.integer("stream", 1, kAnySize).value_or(0);
+  const std::optional<bool> tf32 = options.boolean("tf32");
+  Pairs for_tensorrt = tensorrt_options(options);
 
   SessionSettings settings = {open_device(options.string("device").value_or("cpu"))};
   Device& device = settings.device;
   const bool is_cuda = device.provider == &cuda_provider();
-  const auto require = [&device](bool asked, bool possible, std::string_view option) {
+  const auto require = [&device](bool asked, bool possible, std::string_view option,
+                                 std::string_view needed = "cuda") {
     if (asked && !possible) {
       if (device.reason.empty()) {
-        fail(Code::kUnsupported, option, " needs a cuda device, but the session is on ",
+        fail(Code::kUnsupported, option, " needs a ", needed, " device, but the session is on ",
              device.name);
       }
       device.reason += text("; ", option, " has no effect there");
@@ -184,6 +204,14 @@ SessionSettings read_settings(const Options& options) {
   require(options.string("memory_limit").has_value(), is_cuda, "memory_limit");
   if (require(captures, is_cuda, "graph_capture")) {
     settings.most_graphs = most_graphs;
+  }
+  // Other devices have no TF32 to turn off. TensorRT has, but ORT has no option for that.
+  if (tf32 && require(*tf32 || device.provider->on_cuda, is_cuda, "tf32")) {
+    settings.provider_options.emplace_back("use_tf32", *tf32 ? "1" : "0");
+  }
+  if (require(!for_tensorrt.empty(), is_tensorrt(device),
+              "engine_cache, timing_cache or shape_profile", "tensorrt")) {
+    settings.provider_options = std::move(for_tensorrt);
   }
   if (require(stream != 0, device.provider->on_cuda, "stream")) {
     settings.stream = reinterpret_cast<void*>(stream);  // NOLINT(performance-no-int-to-ptr)

@@ -64,6 +64,8 @@ void wait_for(const std::vector<QueuedUse>& uses) {
 
 }  // namespace
 
+void free_leftovers() { Leftovers::get().free_done(); }
+
 void shrink(Memory& memory) {
   Leftovers::get().free_done();
   memory.shrink();

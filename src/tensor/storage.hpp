@@ -45,5 +45,7 @@ class Storage {
 
 /// Gives the unused part of a memory's arena back to the driver.
 void shrink(Memory& memory);
+/// Frees the memory of tensors that were closed under a queued copy, if that copy is now done.
+void free_leftovers();
 
 }  // namespace ortbind::core

@@ -17,10 +17,16 @@ constexpr int kNonBlockingStream = 1;
 constexpr int kDirectionFromAddresses = 4;
 constexpr std::int64_t kPatienceMs = 60'000;
 
+// The real library or the simulator, in the version that ONNX Runtime's provider links.
+void* loaded_runtime() {
+  (void)device::current_gpu();  // Loads the provider.
+  void* newer = dlopen("libcudart.so.13", RTLD_NOW | RTLD_NOLOAD);
+  return newer != nullptr ? newer : dlopen("libcudart.so.12", RTLD_NOW | RTLD_NOLOAD);
+}
+
 template <class Function>
 Function* find(const char* name) {
-  // The target puts the real library or the simulator on the search path.
-  static void* const library = dlopen("libcudart.so.12", RTLD_NOW);
+  static void* const library = loaded_runtime();
   void* symbol = library == nullptr ? nullptr : dlsym(library, name);
   if (symbol == nullptr) {
     throw std::runtime_error(std::string("the CUDA runtime has no ") + name);

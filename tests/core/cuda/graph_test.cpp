@@ -125,6 +125,21 @@ TEST_F(GraphOnCuda, EachShapeGetsAGraphUpToTheLimit) {
   EXPECT_LEDGER("graph_launches", 12);
 }
 
+TEST_F(GraphOnCuda, TheFirstShapePastTheLimitGivesOneWarning) {
+  Binding binding(open_capturing("linear", {{"max_graphs", 7}}));
+  const auto warnings_of = [&](std::int64_t first, std::int64_t last) {
+    ::testing::internal::CaptureStderr();
+    for (std::int64_t count = first; count <= last; ++count) {
+      run_on(binding, zeros(gpu(), count));
+    }
+    return ::testing::internal::GetCapturedStderr();
+  };
+  EXPECT_EQ(warnings_of(1, 7), "");
+  EXPECT_THAT(warnings_of(8, 8),
+              ::testing::ContainsRegex("warning.*max_graphs.*7.*setGraphCapture.*set_graph_capt"));
+  EXPECT_EQ(warnings_of(8, 10), "");
+}
+
 TEST_F(GraphOnCuda, ShapesOfOneSizeAtOneAddressDoNotShareAGraph) {
   const Tensor a = Tensor::of(counting(2), {1, 2}, gpu());
   const Tensor b = Tensor::of(counting(2, 10), {2, 1}, gpu());

@@ -1,6 +1,7 @@
 // Limits, shrinking and statistics, and memory that others own.
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "cuda/cuda.hpp"
 
@@ -62,6 +63,79 @@ TEST_F(MemoryOnSim, ShrinkingGivesUnusedMemoryBackAndKeepsTheRest) {
     EXPECT_LEDGER(line, before);
     EXPECT_EQ(floats(kept), (Floats{1, 2}));
   }
+}
+
+TEST_F(MemoryOnCuda, IdleMemoryStaysWithinTwiceThePeakInUse) {
+  gpu().shrink();
+  const std::int64_t before = gpu().statistics().at("total_allocated");
+  for (std::int64_t count = 1; count <= 64; ++count) {
+    mebibytes(gpu(), count);
+    ASSERT_LE(gpu().statistics().at("total_allocated") - before, 2 * count * kMebibyte);
+  }
+  gpu().shrink();
+}
+
+TEST_F(MemoryOnSim, ALoopThatAllocatesAndRunsSettlesInTheMemoryThatItHas) {
+  Binding binding(open("cuda_square_sum"));
+  for (int round = 0; round < 3; ++round) {
+    sim::reset_ledger();
+    for (const std::int64_t count : {1, 3, 8, 2}) {
+      mebibytes(gpu(), count);
+      square_sum(binding, count);
+    }
+  }
+  EXPECT_LEDGER("allocations", 0);
+  EXPECT_LEDGER("frees", 0);
+}
+
+// Leaves this much idle, and the GPU with only `free` more.
+void fill_the_gpu_with_idle_memory(std::int64_t idle, std::int64_t free) {
+  sim::set("capacity", 1024 * kMebibyte);
+  mebibytes(gpu(), idle);
+  sim::set("capacity", sim::count("live_bytes:0") + (free * kMebibyte));
+}
+
+TEST_F(MemoryOnSim, IdleMemoryIsGivenBackBeforeASessionOpens) {
+  fill_the_gpu_with_idle_memory(32, 0);
+  Binding binding(open("linear"));
+  EXPECT_EQ(run_on(binding, rows({1, 2})), (Floats{7, 10}));
+}
+
+TEST_F(MemoryOnSim, IdleMemoryIsGivenBackBeforeALargerRunWhichHappensOnce) {
+  for (const bool capture : {false, true}) {
+    Binding binding(open("cuda_square_sum", {{"graph_capture", capture}}));
+    square_sum(binding, 2);
+    // The run needs 16 MiB, so neither the idle nor the free memory is enough alone.
+    fill_the_gpu_with_idle_memory(6, 14);
+    sim::reset_ledger();
+    EXPECT_EQ(square_sum(binding, 2048), Floats{2048 * 2048});
+    EXPECT_TRUE(capture || sim::count("gemms") == 3);
+  }
+}
+
+// Results that are held make a session grow, although its runs do not.
+TEST_F(MemoryOnSim, IdleMemoryIsGivenBackBeforeAnyRunWhenTheGpuIsNearlyFull) {
+  Binding binding(open("linear"));
+  binding.bind_input("x", zeros(gpu(), kMebibyte / 8));
+  binding.run();
+  fill_the_gpu_with_idle_memory(32, 0);
+  std::vector<Tensor> held;
+  for (int step = 0; step < 6; ++step) {
+    binding.run();
+    held.push_back(binding.output("y"));
+  }
+  EXPECT_EQ(binding.runs(), 7);
+}
+
+TEST_F(MemoryOnSim, IdleMemoryIsGivenBackAfterARunHasFailed) {
+  Binding binding(open("linear"));
+  binding.bind_input("x", zeros(gpu()));
+  binding.run();
+  mebibytes(gpu(), 32);
+  const std::int64_t before = sim::count("live_bytes:0");
+  sim::set("fail_wait", 1);
+  EXPECT_ERROR(binding.run(), Code::kFailed);
+  EXPECT_LE(sim::count("live_bytes:0"), before - (32 * kMebibyte));
 }
 
 TEST_F(MemoryOnSim, ShrinkingReachesATensorThatWasClosedUnderItsCopy) {

@@ -108,8 +108,10 @@ TEST(AvailabilityOnCpu, WhatIsNoPluginIsRefusedAndLeavesNoDevice) {
 }
 
 TEST(AvailabilityOnCpu, CudaOptionsAreRefusedElsewhere) {
-  for (const Option& option : {Option{"graph_capture", true}, Option{"stream", 64},
-                               Option{"memory_limit", 1U << 20U}, Option{"provider.use_tf32", 0}}) {
+  for (const Option& option :
+       {Option{"graph_capture", true}, Option{"stream", 64}, Option{"memory_limit", 1U << 20U},
+        Option{"provider.use_tf32", 0}, Option{"tf32", true}, Option{"engine_cache", "engines"},
+        Option{"timing_cache", "timings"}, Option{"shape_profile.x", "1x2,1x2,4x2"}}) {
     const std::optional<Error> error = error_of([&] { open("linear", {option}); });
     ASSERT_TRUE(error) << option.key << " was ignored";
     EXPECT_THAT(error->what(), HasSubstr("cpu"));
@@ -123,6 +125,15 @@ TEST(AvailabilityOnDevice, AutoChoosesTheDeviceAndSaysSo) {
   EXPECT_TRUE(listed(test_device()).available);
 }
 
+TEST(AvailabilityOnDevice, AutoSaysThatTheProviderHasNotRunOnHardware) {
+  EXPECT_THAT(open_on("auto").describe().device_reason, HasSubstr("never been run on real"));
+}
+
+// The simulator's library is named for its major version, as NVIDIA's is.
+std::string cuda_major() {
+  return std::filesystem::path(environment("ORTBIND_CUDA_SIM")).extension().string().substr(1);
+}
+
 TEST(AvailabilityOnSim, NoDriverSaysToInstallOne) {
   const Variable driver("CUDA_SIM_DRIVER_VERSION", "0");
   EXPECT_IN_CHILD([] { expect_no_cuda("no NVIDIA driver"); });
@@ -132,12 +143,13 @@ TEST(AvailabilityOnSim, AnOldDriverIsNamedWithTheVersionThatIsNeeded) {
   const Variable driver("CUDA_SIM_DRIVER_VERSION", "11040");
   EXPECT_IN_CHILD([] {
     expect_no_cuda("CUDA 11.4");
-    EXPECT_ERROR(open_on("cuda"), Code::kDeviceUnavailable, "12.9", "Install");
+    EXPECT_ERROR(open_on("cuda"), Code::kDeviceUnavailable,
+                 "Install a driver for CUDA " + cuda_major());
   });
 }
 
 TEST(AvailabilityOnSim, AnOlderDriverOfTheSameMajorVersionIsEnough) {
-  const Variable driver("CUDA_SIM_DRIVER_VERSION", "12000");
+  const Variable driver("CUDA_SIM_DRIVER_VERSION", cuda_major() + "000");
   EXPECT_IN_CHILD([] { EXPECT_EQ(open_on("cuda").describe().device, "cuda:0"); });
 }
 
@@ -146,24 +158,46 @@ TEST(AvailabilityOnSim, ADriverWithNoGpuSaysSo) {
   EXPECT_IN_CHILD([] { expect_no_cuda("no GPU"); });
 }
 
-TEST(AvailabilityOnSim, AMissingCudaLibraryIsNamed) {
+// A folder with all the simulator's libraries but one.
+std::filesystem::path libraries_without(const std::string& name) {
   // A child runs this again, so the folder is not one of its own.
   const std::filesystem::path all = std::filesystem::path(environment("ORTBIND_CUDA_SIM"));
-  const std::filesystem::path folder = all.parent_path() / "without-curand";
+  std::filesystem::path folder = all.parent_path() / ("without-" + name);
   create_directories(folder);
   for (const auto& entry : std::filesystem::directory_iterator(all.parent_path())) {
     const std::filesystem::path link = folder / entry.path().filename();
-    if (entry.is_regular_file() && !link.filename().string().starts_with("libcurand") &&
-        !exists(link)) {
+    if (entry.is_regular_file() && entry.path().filename() != name && !exists(link)) {
       create_symlink(entry.path(), link);
     }
   }
-  const Variable path("LD_LIBRARY_PATH", folder);
-  EXPECT_IN_CHILD([] {
+  return folder;
+}
+
+void expect_no_cuda_without(const char* library, const char* cause) {
+  const Variable path("LD_LIBRARY_PATH", libraries_without(library));
+  EXPECT_IN_CHILD([&] {
     // A machine with a GPU may have the real one on the system's path.
-    if (dlopen("libcurand.so.10", RTLD_LAZY) == nullptr) {
-      expect_no_cuda("libcurand.so.10");
+    if (dlopen(library, RTLD_LAZY) == nullptr) {
+      expect_no_cuda(cause);
     }
+  });
+}
+
+TEST(AvailabilityOnSim, AMissingCudaLibraryIsNamed) {
+  expect_no_cuda_without("libcurand.so.10", "libcurand.so.10");
+}
+
+TEST(AvailabilityOnSim, WithoutTheDriversLibraryTheAdviceIsToInstallTheDriver) {
+  expect_no_cuda_without("libcuda.so.1", "no NVIDIA driver");
+}
+
+// As when PyTorch has brought another version than the one that ONNX Runtime was built for.
+TEST(AvailabilityOnSim, AnotherCudaRuntimeInTheProcessIsNotUsed) {
+  EXPECT_IN_CHILD([] {
+    const ScratchFolder folder;
+    copy_file(std::filesystem::path(Gate::library()), folder.path() / "libcudart.so.11");
+    ASSERT_NE(dlopen((folder.path() / "libcudart.so.11").c_str(), RTLD_NOW), nullptr);
+    EXPECT_EQ(floats(rows({1, 2}, Memory("cuda:0"))), (Floats{1, 2}));
   });
 }
 
@@ -196,6 +230,30 @@ TEST(ProviderOptionsOnCuda, TheyReachTheProviderAlongWithOurs) {
     return session.statistics().at("total_allocated");
   };
   EXPECT_LT(reserved("kSameAsRequested"), reserved("kNextPowerOfTwo"));
+}
+
+TEST(ProviderOptionsOnSim, Tf32CostsDigitsUnlessItIsTurnedOff) {
+  const Variable tensor_cores("CUDA_SIM_TF32", "1");
+  EXPECT_IN_CHILD([] {
+    // 4097 takes 12 bits after the binary point, and TF32 has 10.
+    const auto product = [](const Options& options) {
+      Binding binding(open("linear", options));
+      return run_on(binding, rows({4097, 0}));
+    };
+    EXPECT_EQ(product({}), linear({4096, 0}));
+    EXPECT_EQ(product({{"tf32", true}}), linear({4096, 0}));
+    EXPECT_EQ(product({{"tf32", false}}), linear({4097, 0}));
+  });
+}
+
+TEST(ProviderOptionsOnCuda, Tf32CannotBeGivenTwice) {
+  EXPECT_ERROR(open("linear", {{"tf32", false}, {"provider.use_tf32", 1}}), Code::kInvalidArgument,
+               "use_tf32");
+}
+
+TEST(ProviderOptionsOnCpu, Tf32CanBeTurnedOffWhereThereIsNone) {
+  Binding binding(open("linear", {{"tf32", false}}));
+  EXPECT_EQ(run_on(binding, rows({4097, 0})), linear({4097, 0}));
 }
 
 TEST(ProviderOptionsOnCuda, AnUnknownOrInvalidOneIsNamed) {

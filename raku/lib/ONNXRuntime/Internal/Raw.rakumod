@@ -142,6 +142,9 @@ sub ortbind_device_get_current_gpu(int32 $id is rw --> Pointer)
 sub ortbind_device_set_current_gpu(int32 $id --> Pointer)
     is native(&library) is export { * }
 
+sub ortbind_device_restore_current_gpu(int32 $id --> Pointer)
+    is native(&library) is export { * }
+
 sub ortbind_device_register_plugin(Blob $name, Blob $path --> Pointer)
     is native(&library) is export { * }
 

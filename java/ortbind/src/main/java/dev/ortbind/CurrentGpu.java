@@ -42,7 +42,7 @@ final class CurrentGpu {
     try {
       return call.getAsLong();
     } finally {
-      Errors.check(RawDevice.setCurrentGpu(before));
+      Errors.check(RawDevice.restoreCurrentGpu(before));
     }
   }
 

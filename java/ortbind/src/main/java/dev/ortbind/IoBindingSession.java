@@ -1,6 +1,7 @@
 package dev.ortbind;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 
 import dev.ortbind.internal.Abi;
 import dev.ortbind.internal.FilePaths;
@@ -17,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +107,38 @@ public final class IoBindingSession implements AutoCloseable {
     /** Bounds the arena of a CUDA session. */
     public Builder memoryLimit(long bytes) {
       options.set("memory_limit", bytes);
+      return this;
+    }
+
+    /**
+     * Sets whether CUDA may round the float32 operands of products and convolutions to TF32, which
+     * is faster and keeps about three digits. By default it may.
+     */
+    public Builder tf32(boolean on) {
+      options.set("tf32", on);
+      return this;
+    }
+
+    /** Keeps TensorRT's engines in a folder, which must be emptied when the model changes. */
+    public Builder engineCache(Path folder) {
+      options.set("engine_cache", folder);
+      return this;
+    }
+
+    /** Keeps TensorRT's timings of kernels in a folder, which shortens later builds of engines. */
+    public Builder timingCache(Path folder) {
+      options.set("timing_cache", folder);
+      return this;
+    }
+
+    /** Has TensorRT build one engine for a range of an input's shapes, tuned for the usual one. */
+    public Builder shapeProfile(String input, long[] smallest, long[] usual, long[] largest) {
+      options.set(
+          "shape_profile",
+          input,
+          Stream.of(smallest, usual, largest)
+              .map(shape -> LongStream.of(shape).mapToObj(Long::toString).collect(joining("x")))
+              .collect(joining(",")));
       return this;
     }
 

@@ -117,11 +117,30 @@ class SessionTest {
   }
 
   @Test
+  void tensorRtsOptionsAreCheckedAndRefusedOnOtherDevices(@TempDir Path folder) {
+    long[] one = {1, 2};
+    long[] eight = {8, 2};
+    for (var builder :
+        List.of(
+            Fixtures.builder("linear").engineCache(folder),
+            Fixtures.builder("linear").timingCache(folder),
+            Fixtures.builder("linear").shapeProfile("x", one, one, eight))) {
+      assertRefused(OrtBindException.Code.UNSUPPORTED, builder::open, "needs a tensorrt device");
+    }
+    assertRefused(
+        OrtBindException.Code.INVALID_ARGUMENT,
+        Fixtures.builder("linear").shapeProfile("x", one, eight, one)::open,
+        "shape_profile.x",
+        "1x2,8x2,1x2");
+  }
+
+  @Test
   void theCoreKnowsEveryOption(@TempDir Path folder) {
     assertLinear(
         Fixtures.builder("linear")
             .graphCapture(false)
             .maxGraphs(2)
+            .tf32(false)
             .interOpThreads(1)
             .parallelExecution(false)
             .sharedThreads(false)

@@ -57,6 +57,22 @@ public final class RawDevice {
     }
   }
 
+  private static volatile MethodHandle restoreCurrentGpuHandle;
+
+  public static long restoreCurrentGpu(int id) {
+    final class Link {
+      static final MethodHandle HANDLE = restoreCurrentGpuHandle;
+    }
+    if (restoreCurrentGpuHandle == null) {
+      restoreCurrentGpuHandle = Downcalls.link("ortbind_device_restore_current_gpu", "(I)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(id);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
   private static volatile MethodHandle registerPluginHandle;
 
   public static long registerPlugin(MemorySegment name, MemorySegment path) {

@@ -24,10 +24,17 @@ final class Cuda {
   private static final int DIRECTION_FROM_ADDRESSES = 4;
 
   // The target puts the real library or the simulator on the search path.
-  private static final SymbolLookup LIBRARY =
-      SymbolLookup.libraryLookup("libcudart.so.12", Arena.global());
+  private static final SymbolLookup LIBRARY = findRuntime();
 
   private Cuda() {}
+
+  private static SymbolLookup findRuntime() {
+    try {
+      return SymbolLookup.libraryLookup("libcudart.so.12", Arena.global());
+    } catch (IllegalArgumentException absent) {
+      return SymbolLookup.libraryLookup("libcudart.so.13", Arena.global());
+    }
+  }
 
   static int gpuCount() {
     return out("cudaGetDeviceCount").get(JAVA_INT, 0);

@@ -14,12 +14,14 @@ import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtDevices;
 import dev.ortbind.OrtIoBinding;
 import dev.ortbind.testing.Fixtures;
+import dev.ortbind.testing.Jvm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -81,6 +83,28 @@ class GpusTest extends OnCuda {
         assertThat(carriersGpu.get()).isZero();
       }
     }
+  }
+
+  /** Prints how many contexts GPUs 0 and 1 have after a virtual thread has used the second. */
+  static final class OnlyTheSecondGpu {
+    private OnlyTheSecondGpu() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+      Thread.startVirtualThread(
+              () -> {
+                OrtDevices.setCurrentGpuDeviceId(1);
+                OrtDeviceMemorySpec.createCuda().close();
+              })
+          .join();
+      System.out.println(Cuda.ledger("contexts:0") + " and " + Cuda.ledger("contexts:1"));
+    }
+  }
+
+  @Test
+  void aVirtualThreadOnTheSecondGpuLeavesTheFirstAlone() {
+    assumeTrue(Cuda.SIMULATED, "needs the simulator's ledger");
+    var jvm = new Jvm().with(Jvm.classesOf(Assertions.class));
+    assertThat(jvm.run(OnlyTheSecondGpu.class).ok()).contains("0 and 1");
   }
 
   private static void assertChosen(int id) {
