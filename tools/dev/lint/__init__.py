@@ -113,7 +113,7 @@ LINTERS = {
         PYTHON, _tool("ruff", "format", "--quiet", "--diff"), _tool("ruff", "format", "--quiet")
     ),
     "mypy": Linter(f"(?!(.*/)?(tests?|t)/){PYTHON}", _mypy),
-    "shellcheck": Linter(r"dev|\.ci/run|.*\.sh", _tool("shellcheck")),
+    "shellcheck": Linter(r"dev|\.ci/run|tools/dev/bundled/run|.*\.sh", _tool("shellcheck")),
     "java-format": Linter(
         r".*\.java", _java_format("--dry-run", "--set-exit-if-changed"), _java_format("--replace")
     ),
