@@ -114,8 +114,8 @@ def _method(function: Function, variant: Variant) -> list[str]:
     name = _camel(_RENAMED_VERBS.get(function.verb, function.verb)) + variant.suffix
     signature = f"({''.join(letter for letter, _ in parameters)}){result}"
     link = "linkCritical" if variant.critical else "link"
-    # A class whose initializer throws, as linking does on a full heap, stays broken for good. So the
-    # method links, which can be tried again, and the class only makes the handle a constant.
+    # A class whose initializer throws, as linking does on a full heap, stays broken for good. So
+    # the method links, which can be tried again, and the class only makes the handle a constant.
     linked = name + "Handle"
     return [
         f"  private static volatile MethodHandle {linked};",
