@@ -22,7 +22,7 @@ void CompletionQueue::Notice::post(const std::shared_ptr<Fence>& fence) noexcept
   queue_->changed_.notify_all();
 }
 
-void CompletionQueue::check_fences(std::unique_lock<Mutex<LockRank::kCompletionQueue>>& lock) {
+void CompletionQueue::check_fences(std::unique_lock<Mutex<LockRank::kLeaf>>& lock) {
   const ExitGuard guard;
   if (ExitGuard::exiting()) {
     ExitGuard::refuse();

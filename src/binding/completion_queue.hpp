@@ -41,9 +41,9 @@ class CompletionQueue {
   void close();
 
  private:
-  void check_fences(std::unique_lock<Mutex<LockRank::kCompletionQueue>>& lock);
+  void check_fences(std::unique_lock<Mutex<LockRank::kLeaf>>& lock);
 
-  Mutex<LockRank::kCompletionQueue> mutex_;
+  Mutex<LockRank::kLeaf> mutex_;
   Condition changed_;
   std::list<Entry> ended_;
   std::list<Entry> on_streams_;

@@ -1,9 +1,40 @@
 #include "binding/executor.hpp"
 
+#include <forward_list>
+#include <set>
+
 #include "binding/plain_run.hpp"
 #include "runtime/ort_messages.hpp"
 
 namespace ortbind::core {
+namespace {
+
+/// A run on one opaque device that copies to or from another needs the locks of both. It takes them
+/// first, in one order for all, so that two such runs cannot wait for each other.
+std::forward_list<DeviceScope> enter_opaque_devices(Memory& own, const Request& request) {
+  std::forward_list<DeviceScope> scopes;
+  if (own.kind() != MemoryKind::kOpaque) [[likely]] {
+    return scopes;
+  }
+  std::set<Memory*> devices;
+  const auto note = [&](Memory* memory) {
+    if (memory != nullptr && memory != &own && memory->kind() == MemoryKind::kOpaque) {
+      devices.insert({&own, memory});
+    }
+  };
+  for (const Feed& feed : request.feeds) {
+    note(feed.tensor() != nullptr ? &feed.tensor()->memory() : nullptr);
+  }
+  for (const Fetch& fetch : request.fetches) {
+    note(fetch.target != nullptr ? &fetch.target->memory() : fetch.memory);
+  }
+  for (Memory* device : devices) {
+    scopes.emplace_front(*device);
+  }
+  return scopes;
+}
+
+}  // namespace
 
 Executor::Executor(const SessionPtr& session, RunOptions& options, Settings settings)
     : session_(session),
@@ -42,6 +73,7 @@ bool Executor::run_without_graph(Request& request, const OrtRunOptions* options,
 }
 
 bool Executor::run(Request& request, const CopyContext& context) {
+  const auto other_devices = enter_opaque_devices(session_->memory(), request);
   const DeviceScope scope(session_->memory());
   if (options_.is_stopped()) [[unlikely]] {
     const Failure failure = options_.stop_reason().describe();

@@ -30,7 +30,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   Live live_;
   BindingTemplate template_;
   int64_t size_;
-  Mutex<LockRank::kPool> mutex_;
+  Mutex<LockRank::kLeaf> mutex_;
   Condition returned_;
   std::vector<Slot> idle_;
   bool closed_ = false;

@@ -52,7 +52,7 @@ class RunOptions {
   Pairs entries_;
   std::vector<Owned<OrtLoraAdapter>> adapters_;
   Owned<OrtRunOptions> ordinary_;
-  Mutex<LockRank::kRunOptions> mutex_;
+  Mutex<LockRank::kLeaf> mutex_;
   /// Each is kept, since ORT logs a warning whenever an entry is set again.
   std::map<Variant, Owned<OrtRunOptions>> variants_;
   StopReason reason_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -44,7 +45,7 @@ class FreeList {
 /// Each thread has a few free slots of its own. The rest are shared, since a handle is often closed
 /// by another thread than made it.
 constexpr size_t kMostOwnSlots = 64;
-std::mutex shared_slots_mutex;
+Mutex<LockRank::kLeaf> shared_slots_mutex;
 FreeList shared_slots;
 
 [[gnu::noinline]] HandleSlot& take_shared_slot() {

@@ -98,7 +98,7 @@ CudaMemory& CudaMemory::get(int gpu, MemoryKind kind) {
   const StartedGpu* started = find_started_gpu(gpu);
   if (started == nullptr) {
     // Only the first use of a GPU takes this.
-    static std::mutex starting_gpu_mutex;
+    static Mutex<LockRank::kGpuStart> starting_gpu_mutex;
     const std::scoped_lock lock(starting_gpu_mutex);
     started = find_started_gpu(gpu);
     if (started == nullptr) {

@@ -8,8 +8,11 @@
 
 #include "device/allocator_session.hpp"
 #include "device/cuda_runtime.hpp"
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
+
+using CaptureMutex = Mutex<LockRank::kCapture, std::shared_mutex>;
 
 /// The memory of one GPU, or the pinned host memory that goes with it.
 class CudaMemory final : public Memory {
@@ -25,7 +28,7 @@ class CudaMemory final : public Memory {
 
   /// A wait for the whole GPU breaks any graph capture on it, and ORT makes one whenever it opens
   /// or releases a session. Captures hold this alone, and all such waits share it.
-  [[nodiscard]] std::shared_mutex& capture_mutex() { return capture_mutex_; }
+  [[nodiscard]] CaptureMutex& capture_mutex() { return capture_mutex_; }
 
   /// The arena that tensors come from.
   [[nodiscard]] OrtAllocator* arena() const { return allocator_.native(); }
@@ -63,9 +66,9 @@ class CudaMemory final : public Memory {
   int gpu_;
   const BuiltinSession& allocator_session_;
   DeviceAllocator allocator_;
-  std::mutex streams_mutex_;
+  Mutex<LockRank::kLeaf> streams_mutex_;
   std::array<CudaRuntime::Stream, 2> transfer_streams_{};
-  std::shared_mutex capture_mutex_;
+  CaptureMutex capture_mutex_;
 
   /// The most live bytes since the last shrink.
   std::atomic<int64_t> peak_bytes_{0};

@@ -6,6 +6,7 @@
 #include "device/plugin.hpp"
 #include "device/provider.hpp"
 #include "runtime/exit_guard.hpp"
+#include "runtime/lock_order.hpp"
 #include "runtime/owned.hpp"
 #include "runtime/platform.hpp"
 
@@ -159,6 +160,7 @@ void CudaRuntime::check(Status status, const char* doing) const {
 }
 
 void CudaRuntime::wait_for(Stream stream) const {
+  lock_order::about_to_wait();
   check(synchronize_stream(stream), "waiting for a stream");
 }
 

@@ -8,6 +8,7 @@
 #include "device/growing_list.hpp"
 #include "device/opaque_memory.hpp"
 #include "device/plugin.hpp"
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -25,7 +26,7 @@ struct StartedDevice {
 
 GrowingList<StartedDevice> started_devices;
 /// Only the first use of a device takes this, and the registering of a plugin.
-std::mutex starting_mutex;
+Mutex<LockRank::kDeviceStart> starting_mutex;
 
 Memory* find_started(const Provider& provider, int id) {
   const StartedDevice* found = started_devices.find(

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "runtime/lock_order.hpp"
 #include "runtime/owned.hpp"
 
 namespace ortbind::core {
@@ -133,7 +134,7 @@ void Memory::reserve(int64_t bytes) {
     count_live(bytes);
     return;
   }
-  static std::mutex limiting;
+  static Mutex<LockRank::kLeaf> limiting;
   const std::scoped_lock lock(limiting);
   if (const int64_t before = live_bytes(); before + bytes > limit) {
     fail(Code::kOutOfMemory, "out of memory: ", bytes, " more bytes would take ", name_,

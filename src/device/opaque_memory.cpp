@@ -10,6 +10,22 @@
 namespace ortbind::core {
 namespace {
 
+/// How often this thread has entered any opaque device. They share one rank, and may nest.
+thread_local int device_scopes = 0;
+
+void note_entering_device() {
+  if (device_scopes++ > 0) {
+    lock_order::released(LockRank::kOpaqueDevice);
+  }
+  lock_order::taking(LockRank::kOpaqueDevice);
+}
+
+void note_leaving_device() {
+  if (--device_scopes == 0) {
+    lock_order::released(LockRank::kOpaqueDevice);
+  }
+}
+
 template <class Integer>
 Owned<OrtValue> host_number(const Integer& number) {
   const ElementType type = sizeof number == kWord ? ElementType::kInt32 : ElementType::kInt64;
@@ -33,6 +49,7 @@ OpaqueMemory::OpaqueMemory(std::string name, BuiltinSession allocator_session, A
       has_one_queue_(has_one_queue) {}
 
 Memory::Saved OpaqueMemory::enter() {
+  note_entering_device();
   device_.lock();
   ++depth_;
   return {};
@@ -51,6 +68,7 @@ void OpaqueMemory::leave(const Saved& /*saved*/) noexcept {
   }
   --depth_;
   device_.unlock();
+  note_leaving_device();
 }
 
 void OpaqueMemory::when_idle(const std::function<void()>& action) {
@@ -61,6 +79,7 @@ void OpaqueMemory::when_idle(const std::function<void()>& action) {
       return;
     }
   }
+  note_entering_device();
   ++depth_;
   action();
   leave({});

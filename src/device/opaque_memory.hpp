@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "device/allocator_session.hpp"
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
 
@@ -52,7 +53,7 @@ class OpaqueMemory final : public Memory {
   std::recursive_mutex device_;
   int depth_ = 0;
   /// What was let go of while the device was in use. Closing a tensor must not wait for a run.
-  std::mutex postponed_mutex_;
+  Mutex<LockRank::kLeaf> postponed_mutex_;
   std::vector<std::function<void()>> postponed_;
 };
 

@@ -5,13 +5,14 @@
 #include <mutex>
 
 #include "runtime/exit_guard.hpp"
+#include "runtime/lock_order.hpp"
 #include "runtime/owned.hpp"
 #include "runtime/platform.hpp"
 
 namespace ortbind::core {
 namespace {
 
-std::mutex registry_mutex;
+Mutex<LockRank::kPlugins> registry_mutex;
 
 std::vector<const Plugin*>& registry() {
   static auto* const plugins = new std::vector<const Plugin*>;

@@ -11,7 +11,7 @@ namespace ortbind::core {
 using Time = std::chrono::steady_clock::time_point;
 
 struct Alarm::Clock {
-  Mutex<LockRank::kAlarms> mutex;
+  Mutex<LockRank::kLeaf> mutex;
   Condition earlier;
   Condition rung;
   Schedule schedule;

@@ -12,16 +12,19 @@ namespace ortbind::core {
 
 /// A thread may take a lock only if all that it holds come earlier in this list.
 enum class LockRank : uint8_t {
+  // Long locks, which may be held while waiting for a device.
+  kDeviceStart,
+  kGpuStart,
+  kOpaqueDevice,
+  kCapture,
+  kPlugins,
+  kRuntime,
   // Short locks. A thread that holds one never waits for a device, a run or a copy.
-  kPool,
   kRunControl,
   kCompletion,
   kRunOrder,
-  kStorage,
-  kRunOptions,
-  kRunQueue,
-  kCompletionQueue,
-  kAlarms,
+  /// No other lock is ever taken inside one of these.
+  kLeaf,
 };
 
 namespace lock_order {
@@ -32,7 +35,7 @@ inline constexpr bool kChecked = false;
 inline constexpr bool kChecked = true;
 #endif
 
-inline constexpr LockRank kFirstShortLock = LockRank::kPool;
+inline constexpr LockRank kFirstShortLock = LockRank::kRunControl;
 
 /// A bit for each rank that this thread holds.
 inline uint32_t& held() {

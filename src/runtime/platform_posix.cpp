@@ -20,6 +20,8 @@
 
 #include "runtime/platform.hpp"
 
+#include "runtime/lock_order.hpp"
+
 namespace ortbind::core {
 
 NativePath native_path(const std::string& path) { return path; }
@@ -68,7 +70,7 @@ std::optional<std::string> environment_variable(const char* name) {
 void trim_heap() {
 #ifdef __GLIBC__
   // Where another malloc is preloaded, this call starts glibc's, which two threads must not do.
-  static std::mutex trimming;
+  static Mutex<LockRank::kLeaf> trimming;
   const std::scoped_lock lock(trimming);
   malloc_trim(0);
 #endif

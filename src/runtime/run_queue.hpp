@@ -47,7 +47,7 @@ class RunQueue {
   void serve();
 
   size_t width_;
-  Mutex<LockRank::kRunQueue> mutex_;
+  Mutex<LockRank::kLeaf> mutex_;
   Condition has_work_;
   IntrusiveList<Job, RunQueue> jobs_;
   std::vector<std::thread> threads_;

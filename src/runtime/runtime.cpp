@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/exit_guard.hpp"
+#include "runtime/lock_order.hpp"
 #include "runtime/ort_messages.hpp"
 #include "runtime/platform.hpp"
 #include "runtime/warning.hpp"
@@ -10,7 +11,7 @@
 namespace ortbind::core {
 namespace {
 
-std::mutex loading;
+Mutex<LockRank::kRuntime> loading;
 
 /// For the calls that are made before there is a Runtime.
 void check_start(const OrtApi& api, OrtStatus* status) {

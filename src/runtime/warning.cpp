@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/error.hpp"
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -18,7 +19,7 @@ void warn_once(const std::string& message) {
   if (!warnings_enabled) {
     return;
   }
-  static std::mutex mutex;
+  static Mutex<LockRank::kLeaf> mutex;
   // Never destroyed, since other threads may still warn while the process exits.
   static auto* const written = new std::set<std::string>;
   const std::scoped_lock lock(mutex);

@@ -76,7 +76,7 @@ CapturedGraphs::CapturedGraphs(const Session& session, int64_t most_graphs)
 
 CapturedGraphs::~CapturedGraphs() = default;
 
-void CapturedGraphs::call_on(Workers& thread, const std::function<void()>& job) const {
+void CapturedGraphs::call_on(DedicatedThread& thread, const std::function<void()>& job) const {
   thread.call([&] {
     const DeviceScope scope(session_.memory());
     job();
@@ -129,7 +129,7 @@ CapturedGraphs::Graph CapturedGraphs::capture(const Request& request, bool stric
                                               const OptionsFor& options,
                                               const CopyContext& context) {
   if (threads_.size() == graphs_.size()) {
-    threads_.emplace_back(1);
+    threads_.emplace_back();
   }
   Graph graph = {.thread = &threads_.back(),
                  .binding = create<OrtIoBinding>(ort().CreateIoBinding, session_.native()),

@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
+#include "runtime/dedicated_thread.hpp"
 #include "runtime/run_queue.hpp"
-#include "runtime/workers.hpp"
 #include "session/request.hpp"
 
 namespace ortbind::core {
@@ -44,7 +44,7 @@ class CapturedGraphs {
  private:
   struct Graph {
     int id = 0;
-    Workers* thread = nullptr;
+    DedicatedThread* thread = nullptr;
     Owned<OrtIoBinding> binding;
     /// By port; null where the graph uses the caller's memory.
     std::vector<TensorPtr> inputs;
@@ -59,7 +59,7 @@ class CapturedGraphs {
                     const OptionsFor& options) const;
   void execute(const Graph& graph, const Request& request, const OrtRunOptions* options) const;
   void warn_of_limit();
-  void call_on(Workers& thread, const std::function<void()>& job) const;
+  void call_on(DedicatedThread& thread, const std::function<void()>& job) const;
 
   const Session& session_;
   size_t most_graphs_;
@@ -68,8 +68,8 @@ class CapturedGraphs {
   std::map<std::string, Graph> graphs_;
   RunQueue run_queue_{1};
   /// One for each graph, and at most one more that a failed capture has left.
-  std::deque<Workers> threads_;
-  Workers plain_thread_{1};
+  std::deque<DedicatedThread> threads_;
+  DedicatedThread plain_thread_;
 };
 
 }  // namespace ortbind::core

@@ -89,10 +89,10 @@ void check_overrides(const Options& options, const GraphFacts& facts) {
   }
 }
 
-std::shared_lock<std::shared_mutex> exclude_captures(Memory& memory) {
+std::shared_lock<CaptureMutex> exclude_captures(Memory& memory) {
   return memory.kind() == MemoryKind::kCuda
              ? std::shared_lock(CudaMemory::from(memory).capture_mutex())
-             : std::shared_lock<std::shared_mutex>();
+             : std::shared_lock<CaptureMutex>();
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "device/fence.hpp"
+#include "runtime/lock_order.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -42,7 +43,7 @@ class Leftovers {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex<LockRank::kLeaf> mutex_;
   std::vector<std::pair<Address, std::vector<QueuedUse>>> blocks_;
 };
 

@@ -65,7 +65,7 @@ class StorageUsers {
   void grant_waiting(Wakeups& wakeups);
   void fail_readers(Line::Iterator first, Wakeups& wakeups) const;
 
-  Mutex<LockRank::kStorage> mutex_;
+  Mutex<LockRank::kLeaf> mutex_;
   Condition copy_ended_;
   Uses readers_;
   Uses writers_;

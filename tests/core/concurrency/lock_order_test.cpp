@@ -10,8 +10,8 @@ namespace ortbind::core {
 namespace {
 
 TEST(LockOrderOnCpu, TakingLocksAgainstTheOrderEndsTheProcess) {
-  Mutex<LockRank::kPool> earlier;
-  Mutex<LockRank::kAlarms> later;
+  Mutex<LockRank::kRunControl> earlier;
+  Mutex<LockRank::kLeaf> later;
   {
     const std::scoped_lock first(earlier);
     const std::scoped_lock second(later);
@@ -21,7 +21,7 @@ TEST(LockOrderOnCpu, TakingLocksAgainstTheOrderEndsTheProcess) {
 }
 
 TEST(LockOrderOnCpu, WaitingUnderAShortLockEndsTheProcess) {
-  Mutex<LockRank::kStorage> storage;
+  Mutex<LockRank::kLeaf> storage;
   lock_order::about_to_wait();
   const std::scoped_lock lock(storage);
   EXPECT_DEATH(lock_order::about_to_wait(), "waiting while holding a short lock");
