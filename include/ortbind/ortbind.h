@@ -62,7 +62,8 @@ enum ortbind_code {
   ORTBIND_CODE_CANCELLED = 13,
   ORTBIND_CODE_TIMED_OUT = 14,
   ORTBIND_CODE_UNSUPPORTED = 15,
-  ORTBIND_CODE_FAILED = 16, /* ORT or the device failed; the message has theirs */
+  ORTBIND_CODE_FAILED = 16,     /* ORT or the device failed; the message has theirs */
+  ORTBIND_CODE_QUEUE_FULL = 17, /* a batcher or generator has no room now; try again later */
 };
 
 ORTBIND_API int32_t ortbind_error_get_code(const ortbind_error* error);

@@ -79,7 +79,7 @@ void Completion::publish(std::optional<Failure> failure, std::shared_ptr<Fence> 
   if (deadline_) {
     deadline_->clear();
   }
-  release(failure.has_value(), interrupted_);
+  release(failure ? std::optional(failure->code) : std::nullopt, interrupted_);
   const std::scoped_lock lock(mutex_);
   failure_ = std::move(failure);
   fence_ = std::move(fence);

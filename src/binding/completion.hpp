@@ -56,8 +56,9 @@ class Completion : public std::enable_shared_from_this<Completion> {
 
   /// Asks the work in progress to stop. It is called at most once, under the completion's lock.
   virtual void interrupt(StopReason reason) noexcept = 0;
-  /// Called when the work is over or will never begin, before anyone who waits learns that.
-  virtual void release(bool failed, bool was_interrupted) noexcept = 0;
+  /// Called once, with no lock held, when the work is over or will never begin, and before anyone
+  /// who waits learns that. `failure` is nothing for a success.
+  virtual void release(std::optional<Code> failure, bool was_interrupted) noexcept = 0;
   /// Called on the first thread that waits, before any wait returns. It waits for the fence, which
   /// may be null, and may set the failure.
   virtual void collect(Fence* fence, std::optional<Failure>& failure) noexcept = 0;

@@ -95,12 +95,12 @@ std::shared_ptr<Fence> ScheduledRun::execute() {
   return fence;
 }
 
-void ScheduledRun::release(bool failed, bool was_interrupted) noexcept {
+void ScheduledRun::release(std::optional<Code> failure, bool was_interrupted) noexcept {
   queue_.withdraw(*this);
   if (was_interrupted) {
     owner_.options.resume();
   }
-  dependencies_.release(failed);
+  dependencies_.release(failure.has_value());
 }
 
 void ScheduledRun::collect(Fence* fence, std::optional<Failure>& failure) noexcept {

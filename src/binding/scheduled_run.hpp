@@ -47,7 +47,7 @@ class ScheduledRun final : public Completion,
   void on_input_failed() noexcept override;
   void run_on_worker() noexcept override;
   void interrupt(StopReason reason) noexcept override { owner_.options.stop(reason); }
-  void release(bool failed, bool was_interrupted) noexcept override;
+  void release(std::optional<Code> failure, bool was_interrupted) noexcept override;
   void collect(Fence* fence, std::optional<Failure>& failure) noexcept override;
 
   void hand_to_worker() noexcept;

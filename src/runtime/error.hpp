@@ -27,6 +27,7 @@ enum class Code : uint8_t {
   kTimedOut = ORTBIND_CODE_TIMED_OUT,
   kUnsupported = ORTBIND_CODE_UNSUPPORTED,
   kFailed = ORTBIND_CODE_FAILED,
+  kQueueFull = ORTBIND_CODE_QUEUE_FULL,
 };
 
 /// The one exception of the core. The C ABI's barrier turns it into an ortbind_error.

@@ -20,6 +20,7 @@ enum class LockRank : uint8_t {
   kPlugins,
   kRuntime,
   // Short locks. A thread that holds one never waits for a device, a run or a copy.
+  kServing,
   kRunControl,
   kCompletion,
   kRunOrder,
@@ -35,7 +36,7 @@ inline constexpr bool kChecked = false;
 inline constexpr bool kChecked = true;
 #endif
 
-inline constexpr LockRank kFirstShortLock = LockRank::kRunControl;
+inline constexpr LockRank kFirstShortLock = LockRank::kServing;
 
 /// A bit for each rank that this thread holds.
 inline uint32_t& held() {

@@ -28,6 +28,7 @@ enum class Code : std::int32_t {
   kTimedOut = ORTBIND_CODE_TIMED_OUT,
   kUnsupported = ORTBIND_CODE_UNSUPPORTED,
   kFailed = ORTBIND_CODE_FAILED,
+  kQueueFull = ORTBIND_CODE_QUEUE_FULL,
 };
 
 /// What a failed call throws. A refused call has changed nothing.

@@ -44,3 +44,6 @@ class X::ONNXRuntime::Unsupported is X::ONNXRuntime { }
 
 #| ONNX Runtime or the device failed, and the message has theirs.
 class X::ONNXRuntime::Failed is X::ONNXRuntime { }
+
+#| A batcher or generator has no room for the request now. Try again later.
+class X::ONNXRuntime::QueueFull is X::ONNXRuntime { }

@@ -26,6 +26,7 @@ my constant %EXCEPTIONS = (
     (ORTBIND_CODE_TIMED_OUT) => X::ONNXRuntime::TimedOut,
     (ORTBIND_CODE_UNSUPPORTED) => X::ONNXRuntime::Unsupported,
     (ORTBIND_CODE_FAILED) => X::ONNXRuntime::Failed,
+    (ORTBIND_CODE_QUEUE_FULL) => X::ONNXRuntime::QueueFull,
 );
 
 #| Throws the error that a call returned, if it returned one.

@@ -26,6 +26,7 @@ my constant ORTBIND_CODE_CANCELLED is export = 13;
 my constant ORTBIND_CODE_TIMED_OUT is export = 14;
 my constant ORTBIND_CODE_UNSUPPORTED is export = 15;
 my constant ORTBIND_CODE_FAILED is export = 16;
+my constant ORTBIND_CODE_QUEUE_FULL is export = 17;
 
 # enum ortbind_counter
 my constant ORTBIND_COUNTER_HOST_TO_DEVICE_BYTES is export = 0;

@@ -37,7 +37,9 @@ public final class OrtBindException extends RuntimeException {
     /** The device, the model or this version of ONNX Runtime cannot do it. */
     UNSUPPORTED,
     /** ONNX Runtime or the device failed; the message has theirs. */
-    FAILED
+    FAILED,
+    /** A batcher or generator has no room for the request now. Try again later. */
+    QUEUE_FULL
   }
 
   /** The kind of failure. */

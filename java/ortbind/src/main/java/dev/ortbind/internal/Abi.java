@@ -25,6 +25,7 @@ public final class Abi {
   public static final int CODE_TIMED_OUT = 14;
   public static final int CODE_UNSUPPORTED = 15;
   public static final int CODE_FAILED = 16;
+  public static final int CODE_QUEUE_FULL = 17;
 
   // enum ortbind_counter
   public static final int COUNTER_HOST_TO_DEVICE_BYTES = 0;

@@ -66,6 +66,7 @@ public final class Errors {
       case Abi.CODE_CANCELLED -> Code.CANCELLED;
       case Abi.CODE_TIMED_OUT -> Code.TIMED_OUT;
       case Abi.CODE_UNSUPPORTED -> Code.UNSUPPORTED;
+      case Abi.CODE_QUEUE_FULL -> Code.QUEUE_FULL;
       default -> Code.FAILED;
     };
   }
