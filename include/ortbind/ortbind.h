@@ -406,6 +406,11 @@ ORTBIND_API ortbind_error* ortbind_session_get_port(ortbind_session session, int
 /* The state that ortbind_binding_bind_kv_cache would find, as pairs of output and input. */
 ORTBIND_API ortbind_error* ortbind_session_get_state_pairs(ortbind_session session,
                                                            ortbind_strings** pairs);
+/* What a port is to that cache. Pairs: role, such as tokens, mask or attention_cache, or other;
+ * batch_axis and token_axis, where known; for each of those KEY_source, which is graph,
+ * dimension_names, convention or empty; and for a past that grows bytes_per_token, of one row. */
+ORTBIND_API ortbind_error* ortbind_session_get_port_layout(ortbind_session session, int32_t role,
+                                                           int64_t index, ortbind_strings** pairs);
 /* Pairs of name and integer, from the allocator of the session's device. */
 ORTBIND_API ortbind_error* ortbind_session_get_statistics(ortbind_session session,
                                                           ortbind_strings** pairs);
@@ -520,11 +525,11 @@ ORTBIND_API ortbind_error* ortbind_queue_poll(ortbind_queue queue, int64_t micro
 /* ---- State: advances once per successful run, and never leaves the device ---- */
 
 /* `output` becomes `input` at the next run. It starts as a copy of `initial`, or with 0 as zeros,
- * empty along the axis that grows.
- *   axis              the axis that grows, or "none"; by default read from the dimensions' names
+ * empty along the axis that grows. The first run may broadcast an `initial` of size 1 on free axes.
+ *   axis              the axis that grows, or "none"; by default read from the model
  *   batch_axis        for reordering; by default the first free dimension that does not grow
  *   batch             the size of that axis (1)
- *   dimension.NAME    the size of another free dimension */
+ *   dimension.NAME    the size of another free dimension; one without a name goes by its axis */
 ORTBIND_API ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, const char* output,
                                                       const char* input, ortbind_value initial,
                                                       const char* const* options,
@@ -535,11 +540,14 @@ ORTBIND_API ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, c
  * bound for the first run, whose rows start with zeros, sets the padding.
  *   batch                          (1)
  *   in_place                       false forces two buffers where one would do
+ *   window_only                    true keeps only a sliding window's tokens on the CPU too
+ *   refuse_new_encoder_output      true refuses one that is bound without a reset, else a warning
  *   pair.OUTPUT                    the input that OUTPUT feeds; naming one turns detection off
  *   sequence_axis, batch_axis      of the cache's tensors
- *   tokens_input                   the input whose axis 1 counts the new tokens
+ *   tokens_input                   the input that holds the new tokens
+ *   batch_axis.PORT                of any other input or output, or "none"; so is token_axis.PORT
  *   mask_input, positions_input    where they have unusual names
- *   dimension.NAME                 the size of another free dimension */
+ *   dimension.NAME                 as for ortbind_binding_bind_state */
 ORTBIND_API ortbind_error* ortbind_binding_bind_kv_cache(ortbind_binding binding,
                                                          int64_t max_tokens,
                                                          const char* const* options,
@@ -554,9 +562,11 @@ ORTBIND_API ortbind_error* ortbind_binding_get_state_length(ortbind_binding bind
 /* Back to the start, batch size included. This and the calls below keep the last run's results,
  * unless they declare state. */
 ORTBIND_API ortbind_error* ortbind_binding_reset_state(ortbind_binding binding);
-/* Keeps the first `length` positions. State of fixed shape cannot go back, except to 0. */
+/* Keeps the first `length` positions, and the padding unless that is 0. Recurrent state, and a
+ * window that has slid, cannot go back, except to 0. */
 ORTBIND_API ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length);
-/* Row i of the batch becomes the old row rows[i]. `count` is the new batch size. */
+/* Row i of the batch becomes the old row rows[i]. `count` is the new batch size. With a cache, an
+ * encoder's mask follows, and any other input that belongs to the rows must be reordered too. */
 ORTBIND_API ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding,
                                                          const int64_t* rows, int64_t count);
 /* Copies the state of `source` into `target`, which may belong to another session. A target without

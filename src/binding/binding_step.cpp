@@ -37,7 +37,12 @@ bool Binding::execute(bool may_queue) {
   // First, so that the run can reuse the memory of results that no one else holds.
   slots_.drop_results();
   try {
-    repeatable_ = executor_.run(request_, context) && state_.empty();
+    if (state_.empty()) {
+      repeatable_ = executor_.run(request_, context);
+    } else {
+      state_.run(
+          request_, [this, &context](Request& part) { executor_.run(part, context); }, context);
+    }
     if (!context.queued) {
       take_results();
     }

@@ -2,6 +2,7 @@
 
 #include <forward_list>
 #include <set>
+#include <utility>
 
 #include "binding/plain_run.hpp"
 #include "runtime/ort_messages.hpp"
@@ -81,6 +82,10 @@ bool Executor::run(Request& request, const CopyContext& context) {
   }
   session_->make_room_for(request);
   CapturedGraphs* const graphs = session_->graphs();
+  // Only an I/O binding's own staging joins them, and only off the caller's stream.
+  if (request.uploads != nullptr && (graphs != nullptr || plain_ || context.stream != nullptr)) {
+    std::exchange(request.uploads, nullptr)->finish();
+  }
   if (graphs == nullptr) [[likely]] {
     const bool shrinks = session_->take_shrink();
     return run_without_graph(request, options_.get({.queued = context.queued, .shrinks = shrinks}),

@@ -61,7 +61,8 @@ void OrtBindingCache::clear() noexcept {
   bound_outputs_.clear();
 }
 
-const Tensor& OrtBindingCache::stage(const Feed& feed, const CopyContext& context) {
+const Tensor& OrtBindingCache::stage(const Feed& feed, CopyBatch* uploads,
+                                     const CopyContext& context) {
   const Tensor& tensor = *feed.tensor();
   Input& input = inputs_[feed.port->index];
   if (!input.staging || input.staging->shape() != tensor.shape()) {
@@ -71,7 +72,11 @@ const Tensor& OrtBindingCache::stage(const Feed& feed, const CopyContext& contex
     input.staging =
         Tensor::reuse(input.staging, *feed.port->place, tensor.type(), tensor.shape(), room);
   }
-  copy_tensor(tensor, *input.staging, context);
+  if (uploads != nullptr && feed.port->place->kind() == MemoryKind::kCuda) {
+    uploads->copy(input.staging, tensor);
+  } else {
+    copy_tensor(tensor, *input.staging, context);
+  }
   return *input.staging;
 }
 
@@ -87,7 +92,10 @@ bool OrtBindingCache::bind_inputs(const Request& request, const CopyContext& con
     Input& input = inputs_[port.index];
     // ORT would copy such an input once, when it is bound, and ignore all later writes.
     const bool staged = feed.needs_staging();
-    const Tensor* tensor = staged ? &stage(feed, context) : feed.tensor();
+    const Tensor* tensor = staged ? &stage(feed, request.uploads, context) : feed.tensor();
+    if (port.rebinds && request.uploads != nullptr) {
+      request.uploads->finish();
+    }
     const bool same = input.stamp != kUnstamped && input.stamp == feed.stamp;
     if (all || !same || port.rebinds) {
       const auto bind = [&](const OrtValue* value) {
@@ -101,6 +109,9 @@ bool OrtBindingCache::bind_inputs(const Request& request, const CopyContext& con
       input.stamp = feed.stamp;
     }
     all_stay = all_stay && !staged && !port.rebinds;
+  }
+  if (request.uploads != nullptr) {
+    request.uploads->finish();
   }
   return all_stay;
 }

@@ -39,7 +39,8 @@ class OrtBindingCache {
   };
 
   void create_binding();
-  [[nodiscard]] const Tensor& stage(const Feed& feed, const CopyContext& context);
+  [[nodiscard]] const Tensor& stage(const Feed& feed, CopyBatch* uploads,
+                                    const CopyContext& context);
   /// These two return false if something will have to be bound again for the same request.
   bool bind_inputs(const Request& request, const CopyContext& context);
   bool bind_outputs(const Request& request);

@@ -154,11 +154,12 @@ void Slots::fill(Request& request, const State& state) const {
   request.fetches.clear();
   request.worth_a_graph = true;
   request.may_queue = true;
+  request.uploads = nullptr;
   for (const Port& port : session_.inputs()) {
     const Slot& slot = inputs_[port.index];
     // ORT takes an optional input that is left out as empty.
     if (const Value* content = slot.value ? content_of(*slot.value) : nullptr) {
-      request.feeds.push_back({&port, content, slot.stamp});
+      request.feeds.push_back({&port, content, slot.stamp, false, &slot.value});
     }
   }
   for (const Port* port : bound_outputs_) {

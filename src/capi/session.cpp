@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "capi/objects.hpp"
-#include "state/layout.hpp"
 
 using namespace ortbind::core;
 
@@ -15,6 +14,15 @@ Role role_from(int32_t role) {
     fail(Code::kInvalidArgument, role, " is not a role");
   }
   return static_cast<Role>(role);
+}
+
+const Port& port_at(const Session& session, int32_t role, int64_t index) {
+  const auto ports = session.ports(role_from(role));
+  if (index < 0 || index >= std::ssize(ports)) {
+    fail(Code::kInvalidArgument, "there is no port ", index, "; the model has ", ports.size(),
+         " of that role");
+  }
+  return ports[static_cast<size_t>(index)];
 }
 
 }  // namespace
@@ -71,12 +79,7 @@ ortbind_error* ortbind_session_get_port(ortbind_session session, int32_t role, i
                                         ortbind_strings** texts) {
   return guarded([&] {
     const PinnedSession pinned(session);
-    const auto ports = pinned->ports(role_from(role));
-    if (index < 0 || index >= std::ssize(ports)) {
-      fail(Code::kInvalidArgument, "there is no port ", index, "; the model has ", ports.size(),
-           " of that role");
-    }
-    const Port& port = ports[static_cast<size_t>(index)];
+    const Port& port = port_at(*pinned, role, index);
     tell(kind, port.type.kind());
     tell(type, port.type.element);
     tell(rank, port.shape ? std::ssize(*port.shape) : -1);
@@ -95,10 +98,18 @@ ortbind_error* ortbind_session_get_state_pairs(ortbind_session session, ortbind_
   return giving(pairs, [&] {
     const PinnedSession pinned(session);
     Pairs names;
-    for (const auto& [output, input] : find_cache_pairs(*pinned)) {
-      names.emplace_back(output->name, input->name);
+    for (const CachePair& pair : pinned->layout()->pairs()) {
+      names.emplace_back(pair.output->name, pair.input->name);
     }
     return to_strings(std::move(names));
+  });
+}
+
+ortbind_error* ortbind_session_get_port_layout(ortbind_session session, int32_t role, int64_t index,
+                                               ortbind_strings** pairs) {
+  return giving(pairs, [&] {
+    const PinnedSession pinned(session);
+    return to_strings(pinned->layout()->describe(port_at(*pinned, role, index)));
   });
 }
 

@@ -31,8 +31,8 @@ struct Provider {
   /// It is known to use a bound input in place when that is in the memory it asked for. For the
   /// others, inputs are bound again before each run.
   bool binds_in_place = false;
-  /// Its GroupQueryAttention is known to give each row of a batch its own length. WebGPU's gives
-  /// them all the longest.
+  /// Its GroupQueryAttention is known to give each row of a batch its own length, in every
+  /// version.
   bool attends_by_row = false;
   /// All its sessions are known to put their work on one queue. DirectML's have one each, for
   /// which neither a run nor an upload waits. Not used for CUDA, which the core orders itself.

@@ -44,6 +44,17 @@ File open_file(const std::string& path);
 int64_t file_size(std::FILE* file);
 bool seek_file(std::FILE* file, int64_t position);
 
+/// Differs for another file, and after a file is written or renamed.
+struct FileStamp {
+  int64_t size = 0;
+  uint64_t volume = 0;
+  uint64_t number = 0;
+  int64_t changed_at = 0;
+
+  bool operator==(const FileStamp&) const = default;
+};
+FileStamp stamp_of(std::FILE* file);
+
 /// A shared library. It is never unloaded: ORT and CUDA have threads and exit handlers inside.
 class Library {
  public:

@@ -87,6 +87,22 @@ int64_t file_size(std::FILE* file) {
 
 bool seek_file(std::FILE* file, int64_t position) { return fseeko(file, position, SEEK_SET) == 0; }
 
+FileStamp stamp_of(std::FILE* file) {
+  struct stat status = {};
+  if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return {};
+  }
+#ifdef __APPLE__
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec changed = status.st_ctim;
+#endif
+  constexpr uint64_t kNanoseconds = 1'000'000'000;
+  return {status.st_size, static_cast<uint64_t>(status.st_dev), status.st_ino,
+          static_cast<int64_t>((static_cast<uint64_t>(changed.tv_sec) * kNanoseconds) +
+                               static_cast<uint64_t>(changed.tv_nsec))};
+}
+
 std::optional<Library> Library::open(const std::string& path, std::string& problem) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {

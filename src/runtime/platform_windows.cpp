@@ -89,6 +89,19 @@ bool seek_file(std::FILE* file, int64_t position) {
   return _fseeki64(file, position, SEEK_SET) == 0;
 }
 
+FileStamp stamp_of(std::FILE* file) {
+  auto* const handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(file)));
+  BY_HANDLE_FILE_INFORMATION about = {};
+  if (GetFileType(handle) != FILE_TYPE_DISK || GetFileInformationByHandle(handle, &about) == 0) {
+    return {};
+  }
+  const auto joined = [](DWORD high, DWORD low) { return (uint64_t{high} << 32U) | low; };
+  const FILETIME& written = about.ftLastWriteTime;
+  return {file_size(file), about.dwVolumeSerialNumber,
+          joined(about.nFileIndexHigh, about.nFileIndexLow),
+          static_cast<int64_t>(joined(written.dwHighDateTime, written.dwLowDateTime))};
+}
+
 std::optional<Library> Library::open(const std::string& path, std::string& problem) {
   // With a full path and this flag, the library's own dependencies are looked for beside it.
   const bool bare = file_name(path) == path;

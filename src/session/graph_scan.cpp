@@ -1,247 +1,140 @@
 #include "session/graph_scan.hpp"
 
 #include <algorithm>
-#include <array>
-#include <exception>
-#include <functional>
-#include <span>
-#include <unordered_map>
-#include <vector>
+#include <ranges>
+#include <unordered_set>
 
-#include "ortbind/ortbind.h"
 #include "runtime/error.hpp"
-#include "runtime/platform.hpp"
 
 namespace ortbind::core {
 namespace {
 
-/// The field numbers of onnx.proto.
-namespace field {
-constexpr uint64_t kModelGraph = 7;
-constexpr uint64_t kModelFunction = 25;
-constexpr uint64_t kFunctionNode = 7;
-constexpr uint64_t kGraphNode = 1;
-/// From a graph, by way of input, type, tensor_type and shape, to each dim.
-constexpr std::array<uint64_t, 5> kToInputDimension = {11, 2, 1, 2, 1};
-constexpr uint64_t kDimensionName = 2;
-constexpr uint64_t kDimensionDenotation = 3;
-constexpr uint64_t kNodeInput = 1;
-constexpr uint64_t kNodeOutput = 2;
-constexpr uint64_t kNodeOperator = 4;
-constexpr uint64_t kNodeAttribute = 5;
-constexpr uint64_t kAttributeGraph = 6;
-constexpr uint64_t kAttributeGraphs = 11;
-}  // namespace field
-
-/// The positions of GroupQueryAttention's operands.
-constexpr size_t kPastKey = 3;
-constexpr size_t kLastPositions = 5;
-constexpr size_t kTotalLength = 6;
-constexpr size_t kPresentKey = 1;
-
-constexpr int kDeepestSubgraph = 32;
-
-struct Malformed : std::exception {};
-
-struct Range {
-  int64_t begin = 0;
-  int64_t end = 0;
-};
-
-struct Node {
-  std::vector<std::string> inputs;
-  std::vector<std::string> outputs;
-};
-
-class Scanner {
+/// Finds the operators that carry state. The numbers are the positions of their operands.
+class StateFinder {
  public:
-  /// Gives some of the bytes from a position on; none at the end.
-  using Read = std::function<std::string_view(int64_t position)>;
+  StateFinder(const OnnxGraph& graph, GraphFacts& facts)
+      : graph_(graph),
+        facts_(facts),
+        inputs_(graph.inputs.begin(), graph.inputs.end()),
+        outputs_(graph.outputs.begin(), graph.outputs.end()) {}
 
-  explicit Scanner(Read read) : read_(std::move(read)) {}
-
-  GraphFacts scan(int64_t size) {
-    try {
-      for_each_field({0, size}, [this](uint64_t number, Range body) {
-        if (number == field::kModelGraph) {
-          facts_.known = true;
-          scan_nodes(body, field::kGraphNode, 0);
-          scan_dimensions(body, field::kToInputDimension);
-        } else if (number == field::kModelFunction) {
-          scan_nodes(body, field::kFunctionNode, 1);
-        }
-      });
-    } catch (const Malformed&) {
-      return {};
+  void visit(const OnnxNode& node) {
+    const std::string& op = node.op_type;
+    if (op == "GroupQueryAttention") {
+      visit_grouped_attention(node);
+    } else if (op == "TensorScatter") {
+      facts_.write_indices = origin_of(node.input(2));
+      note(node, 0, 0,
+           {.op = StateOperator::kTensorScatter,
+            .token_axis = node.attribute("axis", -2),
+            .may_share_buffer = readers(node.input(0)) == 1});
+    } else if (op == "Attention" && node.domain != "com.microsoft") {
+      if (!node.input(6).empty()) {
+        facts_.row_lengths = origin_of(node.input(6));
+      }
+      note(node, 4, 1, {.op = StateOperator::kAttention});
+      note(node, 5, 2, {.op = StateOperator::kAttention});
+    } else if (op == "MultiHeadAttention" && node.input(8).empty()) {
+      note(node, 6, 1, {.op = StateOperator::kAttention});
+      note(node, 7, 2, {.op = StateOperator::kAttention});
+    } else if (op == "CausalConvWithState" || op == "LinearAttention") {
+      note(node, 3, 1, {.op = StateOperator::kRecurrent});
+    } else if (op == "Cast" || op == "Identity") {
+      origins_[node.output(0)] = origin_of(node.input(0));
     }
-    for (const Node& node : attention_) {
-      note_attention(node);
-    }
-    return facts_;
   }
 
  private:
-  unsigned char next_byte(Range& range) {
-    if (range.begin >= range.end) {
-      throw Malformed{};
-    }
-    if (range.begin < window_start_ || range.begin >= window_start_ + std::ssize(window_)) {
-      window_start_ = range.begin;
-      window_ = read_(range.begin);
-      if (window_.empty()) {
-        throw Malformed{};
-      }
-    }
-    return static_cast<unsigned char>(window_[static_cast<size_t>(range.begin++ - window_start_)]);
+  [[nodiscard]] int readers(const std::string& value) const {
+    const auto found = graph_.readers.find(value);
+    return found != graph_.readers.end() ? found->second : 0;
   }
 
-  uint64_t next_varint(Range& range) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const unsigned char byte = next_byte(range);
-      value |= uint64_t{byte & 0x7FU} << shift;
-      if ((byte & 0x80U) == 0) {
-        return value;
-      }
-    }
-    throw Malformed{};
+  /// The value that this one is a cast or a copy of.
+  [[nodiscard]] std::string origin_of(const std::string& value) const {
+    const auto found = origins_.find(value);
+    return found != origins_.end() ? found->second : value;
   }
 
-  static Range take(Range& range, uint64_t bytes) {
-    if (bytes > static_cast<uint64_t>(range.end - range.begin)) {
-      throw Malformed{};
-    }
-    const int64_t begin = range.begin;
-    range.begin += static_cast<int64_t>(bytes);
-    return {begin, range.begin};
-  }
-
-  /// Visits the strings and nested messages of a message, and skips its numbers.
-  void for_each_field(Range message, const std::function<void(uint64_t, Range)>& visit) {
-    enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kSized = 2, kFixed32 = 5 };
-    while (message.begin < message.end) {
-      const uint64_t tag = next_varint(message);
-      switch (tag & 7U) {
-        case kVarint:
-          next_varint(message);
-          break;
-        case kFixed64:
-          take(message, 8);
-          break;
-        case kFixed32:
-          take(message, 4);
-          break;
-        case kSized:
-          visit(tag >> 3U, take(message, next_varint(message)));
-          break;
-        default:
-          throw Malformed{};
-      }
+  void note(const OnnxNode& node, size_t past, size_t present, StateUse use) {
+    use.output = node.output(present);
+    if (inputs_.contains(node.input(past)) && outputs_.contains(use.output)) {
+      facts_.state[node.input(past)] = std::move(use);
     }
   }
 
-  std::string read_name(Range range) {
-    if (range.end - range.begin > ORTBIND_MAX_NAME_BYTES) {
-      throw Malformed{};
-    }
-    std::string name;
-    while (range.begin < range.end) {
-      name += static_cast<char>(next_byte(range));
-    }
-    return name;
-  }
-
-  void scan_dimensions(Range message, std::span<const uint64_t> path) {
-    for_each_field(message, [&](uint64_t number, Range body) {
-      if (!path.empty() && number == path.front()) {
-        scan_dimensions(body, path.subspan(1));
-      } else if (path.empty() && number == field::kDimensionName) {
-        facts_.dimension_names.insert(read_name(body));
-      } else if (path.empty() && number == field::kDimensionDenotation) {
-        facts_.denotations.insert(lowered(read_name(body)));
-      }
-    });
-  }
-
-  void scan_nodes(Range parent, uint64_t node_field, int depth) {
-    if (depth > kDeepestSubgraph) {
-      throw Malformed{};
-    }
-    for_each_field(parent, [&](uint64_t number, Range body) {
-      if (number == node_field) {
-        scan_node(body, depth);
-      }
-    });
-  }
-
-  void scan_attribute(Range attribute, int depth) {
-    for_each_field(attribute, [&](uint64_t number, Range body) {
-      if (number == field::kAttributeGraph || number == field::kAttributeGraphs) {
-        scan_nodes(body, field::kGraphNode, depth + 1);
-      }
-    });
-  }
-
-  void scan_node(Range message, int depth) {
-    Node node;
-    bool is_attention = false;
-    for_each_field(message, [&](uint64_t number, Range body) {
-      if (number == field::kNodeInput) {
-        ++readers_[node.inputs.emplace_back(read_name(body))];
-      } else if (number == field::kNodeOutput) {
-        node.outputs.push_back(read_name(body));
-      } else if (number == field::kNodeOperator) {
-        is_attention = *facts_.operators.insert(read_name(body)).first == "GroupQueryAttention";
-      } else if (number == field::kNodeAttribute) {
-        scan_attribute(body, depth);
-      }
-    });
-    facts_.has_grouped_attention = facts_.has_grouped_attention || is_attention;
-    if (is_attention && depth == 0) {
-      attention_.push_back(std::move(node));
-    }
-  }
-
-  void note_attention(const Node& node) {
-    if (node.inputs.size() <= kTotalLength || node.outputs.size() <= kPresentKey + 1) {
-      return;
-    }
-    facts_.last_positions = node.inputs[kLastPositions];
-    facts_.total_length = node.inputs[kTotalLength];
+  void visit_grouped_attention(const OnnxNode& node) {
+    facts_.last_positions = node.input(5);
+    facts_.total_length = node.input(6);
+    const bool slides = node.attribute("sliding_window_cache", 0) != 0;
     for (size_t half = 0; half < 2; ++half) {
-      const std::string& past = node.inputs[kPastKey + half];
-      const std::string& present = node.outputs[kPresentKey + half];
-      if (readers_[past] == 1 && readers_[present] == 0) {
-        facts_.in_place[past] = present;
-      }
+      const bool alone = readers(node.input(3 + half)) == 1 && readers(node.output(1 + half)) == 0;
+      note(node, 3 + half, 1 + half,
+           {.op = StateOperator::kGroupQueryAttention,
+            .may_share_buffer = alone,
+            .window = slides ? std::max<int64_t>(node.attribute("local_window_size", 0), 0) : 0});
     }
   }
 
-  Read read_;
-  std::string_view window_;
-  int64_t window_start_ = 0;
-  GraphFacts facts_;
-  std::vector<Node> attention_;
-  std::unordered_map<std::string, int> readers_;
+  const OnnxGraph& graph_;
+  GraphFacts& facts_;
+  std::unordered_set<std::string_view> inputs_;
+  std::unordered_set<std::string_view> outputs_;
+  std::unordered_map<std::string, std::string> origins_;
 };
+
+std::set<std::string> find_appended_inputs(const OnnxGraph& graph) {
+  if (graph.operators.contains("If") || graph.operators.contains("Loop")) {
+    // A subgraph reads values that its node does not list.
+    return {graph.inputs.begin(), graph.inputs.end()};
+  }
+  std::unordered_set<std::string_view> appended;
+  const auto is_appended = [&appended](const std::string& name) { return appended.contains(name); };
+  for (const OnnxNode& node : std::views::reverse(graph.nodes)) {
+    const std::string& op = node.op_type;
+    const bool appends = op == "Concat" || op == "Pad" || contains(op, "Attention");
+    if (appends || !node.is_standard() ||
+        (op != "Shape" && std::ranges::any_of(node.outputs, is_appended))) {
+      appended.insert(node.inputs.begin(), node.inputs.end());
+      appended.erase("");
+    }
+  }
+  std::set<std::string> inputs;
+  std::ranges::copy_if(graph.inputs, std::inserter(inputs, inputs.end()), is_appended);
+  return inputs;
+}
+
+GraphFacts facts_of(const std::optional<OnnxGraph>& graph) {
+  if (!graph) {
+    return {};
+  }
+  GraphFacts facts = {.known = true,
+                      .has_grouped_attention = graph->operators.contains("GroupQueryAttention"),
+                      .operators = graph->operators,
+                      .axes = trace_axes(*graph),
+                      .appended_inputs = find_appended_inputs(*graph),
+                      .denotations = graph->denotations};
+  StateFinder finder(*graph, facts);
+  for (const OnnxNode& node : graph->nodes) {
+    if (node.is_standard()) {
+      finder.visit(node);
+    }
+  }
+  for (const std::string& input : graph->inputs) {
+    if (const auto shape = graph->shapes.find(input); shape != graph->shapes.end()) {
+      for (const OnnxAxis& axis : shape->second) {
+        facts.dimension_names.insert(axis.name);
+      }
+    }
+  }
+  facts.dimension_names.erase("");
+  return facts;
+}
 
 }  // namespace
 
-GraphFacts scan_model(std::string_view model) {
-  const auto read = [model](int64_t position) {
-    return model.substr(static_cast<size_t>(position));
-  };
-  return Scanner(read).scan(std::ssize(model));
-}
+GraphFacts scan_model(std::string_view model) { return facts_of(read_onnx(model)); }
 
-GraphFacts scan_model(std::FILE* model) {
-  std::string window(size_t{16} << 10U, '\0');
-  const auto read = [&](int64_t position) {
-    const size_t bytes =
-        seek_file(model, position) ? std::fread(window.data(), 1, window.size(), model) : 0;
-    return std::string_view(window.data(), bytes);
-  };
-  return Scanner(read).scan(file_size(model));
-}
+GraphFacts scan_model(std::FILE* model) { return facts_of(read_onnx(model)); }
 
 }  // namespace ortbind::core

@@ -1,15 +1,32 @@
-// Reads from an ONNX file the little that ORT's API does not tell, such as how its attention treats
-// the cache.
+// What a session keeps of its model's graph, such as how its attention treats the cache.
 #pragma once
 
-#include <cstdint>
-#include <cstdio>
-#include <map>
-#include <set>
-#include <string>
-#include <string_view>
+#include "session/axis_tracing.hpp"
 
 namespace ortbind::core {
+
+enum class StateOperator : uint8_t {
+  kGroupQueryAttention,
+  kTensorScatter,
+  /// Attention or MultiHeadAttention, which append like Concat.
+  kAttention,
+  /// CausalConvWithState or LinearAttention, whose state keeps its shape.
+  kRecurrent,
+};
+
+/// One operator that takes an input of the model as its past, and gives an output as its present.
+struct StateUse {
+  StateOperator op = StateOperator::kRecurrent;
+  std::string output;
+  /// A negative axis counts from the last.
+  int64_t token_axis = 2;
+  /// The two may be one buffer: the operator allows it, and no other node would notice.
+  bool may_share_buffer = false;
+  /// If not 0, the operator drops all but this many tokens once its buffer is full.
+  int64_t window = 0;
+
+  bool operator==(const StateUse&) const = default;
+};
 
 struct GraphFacts {
   /// False if the model was not there to be read, or is not in ONNX's format.
@@ -18,15 +35,22 @@ struct GraphFacts {
   bool has_grouped_attention = false;
   /// Every operator type in the model, its subgraphs and its functions.
   std::set<std::string> operators;
-  /// The present output of each past input that may share its buffer: one such node joins them,
-  /// and nothing else reads either.
-  std::map<std::string, std::string> in_place;
-  /// What those nodes take as seqlens_k and total_sequence_length.
+  /// By input.
+  std::map<std::string, StateUse> state;
+  /// What GroupQueryAttention takes as seqlens_k and total_sequence_length.
   std::string last_positions;
   std::string total_length;
+  /// What TensorScatter takes as write_indices, and Attention as nonpad_kv_seqlen.
+  std::string write_indices;
+  std::string row_lengths;
+  AxisTrace axes;
+  /// The inputs whose data reaches a node that may append to it.
+  std::set<std::string> appended_inputs;
   /// Of the inputs' dimensions, before any is fixed. Denotations are in lower case.
   std::set<std::string> dimension_names;
   std::set<std::string> denotations;
+
+  bool operator==(const GraphFacts&) const = default;
 };
 
 /// Neither fails on malformed input, and both skip the weights.

@@ -1,5 +1,6 @@
 #include "session/known_faults.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "device/plugin.hpp"
@@ -36,6 +37,14 @@ bool applies_to(const KnownFault& fault, const Provider& provider) {
 }
 
 }  // namespace
+
+bool attends_by_row(const Provider& provider) {
+  const auto is_fixed = [&provider](const KnownFault& fault) {
+    return fault.op_type == "GroupQueryAttention" && applies_to(fault, provider) &&
+           Runtime::get().library().minor_version >= fault.fixed_in;
+  };
+  return provider.attends_by_row || std::ranges::any_of(kKnownFaults, is_fixed);
+}
 
 void warn_of_known_faults(const Provider& provider, const std::set<std::string>& operators) {
   const OrtLibrary& library = Runtime::get().library();

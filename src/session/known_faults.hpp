@@ -12,4 +12,7 @@ namespace ortbind::core {
 /// on this provider of the loaded ORT.
 void warn_of_known_faults(const Provider& provider, const std::set<std::string>& operators);
 
+/// Whether this provider's GroupQueryAttention is known to give each row its own length.
+bool attends_by_row(const Provider& provider);
+
 }  // namespace ortbind::core

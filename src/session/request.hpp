@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/port.hpp"
+#include "tensor/copy_batch.hpp"
 
 namespace ortbind::core {
 
@@ -16,6 +17,8 @@ struct Feed {
   uint64_t stamp = kUnstamped;
   /// A captured graph must use its address, and no copy of it.
   bool stays = false;
+  /// What the caller bound, if it was bound to a binding.
+  const ValuePtr* bound = nullptr;
 
   /// Null if it is not a tensor.
   [[nodiscard]] const Tensor* tensor() const {
@@ -50,6 +53,8 @@ struct Request {
   bool worth_a_graph = true;
   /// False if its results need more work on the host.
   bool may_queue = true;
+  /// Copies to its feeds that must be finished before the run, and that others can join; or null.
+  CopyBatch* uploads = nullptr;
 
   /// Null if the input is not fed.
   [[nodiscard]] Feed* feed_of(const Port& input);

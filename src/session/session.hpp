@@ -9,6 +9,7 @@
 #include "runtime/run_queue.hpp"
 #include "session/graph_scan.hpp"
 #include "session/headroom.hpp"
+#include "session/model_layout.hpp"
 #include "session/port.hpp"
 #include "session/session_options.hpp"
 
@@ -49,6 +50,8 @@ class Session {
   /// Whether all that ORT allocates on the device for a run must be freed before that run ends.
   [[nodiscard]] bool frees_within_run() const { return frees_within_run_; }
   [[nodiscard]] const GraphFacts& facts() const { return facts_; }
+  /// As the model alone tells it, with no options.
+  [[nodiscard]] const std::shared_ptr<const ModelLayout>& layout() const { return layout_; }
 
   /// The inputs, then the overridable initializers.
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
@@ -107,6 +110,7 @@ class Session {
                           std::string_view name);
   OrtStatus* wait_for_queue(OrtStatus* of_run) const;
   void read_model();
+  void take_facts(GraphFacts facts, const Options& options);
   void place_ports(Role role);
   [[nodiscard]] Owned<OrtAllocator> allocator() const;
 
@@ -126,6 +130,7 @@ class Session {
   GraphFacts facts_;
   /// Null unless it is on CUDA.
   std::unique_ptr<Headroom> headroom_;
+  std::shared_ptr<const ModelLayout> layout_;
   std::unique_ptr<CapturedGraphs> graphs_;
   RunQueue* run_queue_ = &memory().run_queue();
 };

@@ -72,6 +72,30 @@ Device find_device(const OrtSession* session) {
   return open_device("cpu");
 }
 
+File open_model(const std::string& path, const std::string& source) {
+  if (is_directory(path)) {
+    fail(Code::kInvalidModel, source, " is a folder");
+  }
+  File file = open_file(path);
+  if (!file) {
+    const int problem = errno;
+    fail(Code::kInvalidModel, source,
+         problem == ENOENT ? " does not exist: " : " cannot be read: ", std::strerror(problem));
+  }
+  return file;
+}
+
+/// Whether the file at `path` is still the one that had this stamp and these facts.
+bool is_unchanged(const std::string& path, const FileStamp& stamp, const GraphFacts& facts) {
+  // A pipe has no size, gave no facts, and cannot be opened twice.
+  if (stamp.size == 0) {
+    return true;
+  }
+  // File times are coarse, so a quick rewrite can leave them as they were.
+  const File file = open_file(path);
+  return file && stamp_of(file.get()) == stamp && scan_model(file.get()) == facts;
+}
+
 /// ORT ignores an override that matches nothing.
 void check_overrides(const Options& options, const GraphFacts& facts) {
   const auto require = [&facts](std::string_view what, const std::string& name,
@@ -147,22 +171,24 @@ SessionPtr Session::load(const Options& options, const std::string& source, cons
 
 SessionPtr Session::open(const std::string& path, const Options& options) {
   const std::string source = text("the model file ", path);
-  if (is_directory(path)) {
-    fail(Code::kInvalidModel, source, " is a folder");
+  // ORT writes this file itself, after it has read it.
+  const bool is_saved_over =
+      is_same_file(path, options.string("optimized_model_path").value_or(""));
+  // ORT opens the file by its path, so the graph is read apart, and must be the one that ORT saw.
+  constexpr int kAttempts = 3;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    const File file = open_model(path, source);
+    const FileStamp stamp = stamp_of(file.get());
+    GraphFacts facts = scan_model(file.get());
+    SessionPtr session = load(options, source, [&](const auto* native, OrtSession** result) {
+      return ort().CreateSession(Runtime::get().env(), native_path(path).c_str(), native, result);
+    });
+    if (is_saved_over || is_unchanged(path, stamp, facts)) {
+      session->take_facts(std::move(facts), options);
+      return session;
+    }
   }
-  const File file = open_file(path);
-  if (!file) {
-    const int problem = errno;
-    fail(Code::kInvalidModel, source,
-         problem == ENOENT ? " does not exist: " : " cannot be read: ", std::strerror(problem));
-  }
-  SessionPtr session = load(options, source, [&](const auto* native, OrtSession** result) {
-    return ort().CreateSession(Runtime::get().env(), native_path(path).c_str(), native, result);
-  });
-  session->facts_ = scan_model(file.get());
-  check_overrides(options, session->facts_);
-  warn_of_known_faults(*session->device().provider, session->facts_.operators);
-  return session;
+  fail(Code::kInvalidModel, source, " kept changing while it was loading");
 }
 
 SessionPtr Session::open_bytes(std::string_view model, const Options& options) {
@@ -177,9 +203,7 @@ SessionPtr Session::open_bytes(std::string_view model, const Options& options) {
     return ort().CreateSessionFromArray(Runtime::get().env(), model.data(), model.size(), native,
                                         result);
   });
-  session->facts_ = scan_model(model);
-  check_overrides(options, session->facts_);
-  warn_of_known_faults(*session->device().provider, session->facts_.operators);
+  session->take_facts(scan_model(model), options);
   return session;
 }
 
@@ -188,6 +212,7 @@ SessionPtr Session::wrap(OrtSession* native, bool owned) {
   session->native_ = native;
   session->wrapped_ = true;
   session->read_model();
+  session->take_facts({}, {});
   session->owned_ = owned;
   // Holding on to a borrowed session does not stop its owner from freeing it.
   session->frees_within_run_ = !owned && needs_session_to_free(session->device());
@@ -196,6 +221,13 @@ SessionPtr Session::wrap(OrtSession* native, bool owned) {
   }
   ExitGuard::arm();
   return session;
+}
+
+void Session::take_facts(GraphFacts facts, const Options& options) {
+  facts_ = std::move(facts);
+  check_overrides(options, facts_);
+  warn_of_known_faults(*device().provider, facts_.operators);
+  layout_ = std::make_shared<const ModelLayout>(*this, Options());
 }
 
 void Session::read_model() {

@@ -1,66 +1,114 @@
 #pragma once
 
 #include "session/request.hpp"
-#include "state/layout.hpp"
+#include "state/cell_spec.hpp"
+#include "state/sequence_lengths.hpp"
 #include "tensor/copy_batch.hpp"
 
 namespace ortbind::core {
 
-/// One tensor of state. Every change is made in two steps: one that fills a spare
-/// buffer and may fail, and accept, which cannot. So state changes as a whole or not at all.
+/// What a cell is told of a run.
+struct CellStep {
+  /// Of the cache before the run; null if there is no cache.
+  const SequenceLengths* lengths = nullptr;
+  int64_t tokens = 0;
+  /// False if every output needs a buffer before the run.
+  bool may_allocate = true;
+};
+
+/// The batch that a cell is to hold next.
+struct NewBatch {
+  int64_t rows = 0;
+  /// Of the cache, padding included.
+  int64_t length = 0;
+  /// The rows that get written hold nothing that is needed if the change fails, so a cache in place
+  /// can do without its second buffer.
+  bool overwrites = false;
+};
+
+/// Consecutive rows that go from one cell to another. Only an attention cache heeds the tokens.
+struct RowMove {
+  int64_t target_row = 0;
+  int64_t source_row = 0;
+  int64_t rows = 1;
+  int64_t target_start = 0;
+  int64_t source_start = 0;
+  int64_t tokens = 0;
+};
+
+/// One tensor of state. Every change has two steps: one that prepares the next contents and may
+/// fail, and accept, which cannot. So state changes as a whole or not at all.
 class Cell {
  public:
-  /// What the cell is to hold.
+  /// Call start next.
+  static std::unique_ptr<Cell> make(CellSpec spec);
+  virtual ~Cell() = default;
+  Cell(const Cell&) = delete;
+  Cell& operator=(const Cell&) = delete;
+
+  /// Allocates the buffers that runs need, which are ready once the copies are done.
+  void start(CopyBatch& copies);
+
+  [[nodiscard]] const CellSpec& spec() const { return spec_; }
+  [[nodiscard]] int64_t length() const { return now_.length; }
+  /// 1 if it has no batch axis.
+  [[nodiscard]] int64_t batch() const;
+  /// A copy, without unused room.
+  [[nodiscard]] virtual TensorPtr read(const CopyContext& context) const;
+  /// Refuses a source whose contents could not be copied here.
+  void check_can_follow(const Cell& source) const;
+
+  /// Adds itself to a run.
+  virtual void plan(Request& request, const CellStep& step, CopyBatch& copies) = 0;
+
+  // These prepare the next contents.
+  virtual void take_result(Request& /*request*/) {}
+  virtual void restart(CopyBatch& copies);
+  /// `lengths` are the cache's, or null.
+  virtual void truncate(int64_t length, const SequenceLengths* lengths, CopyBatch& copies) = 0;
+  /// All of a cell that is not an attention cache.
+  void copy(const Cell& source, CopyBatch& copies);
+  /// Room for rows like those of `like`, each of which must then be filled.
+  virtual void make_room(const Cell& like, const NewBatch& batch, CopyBatch& copies);
+  virtual void fill(const Cell& source, const RowMove& move, CopyBatch& copies);
+  /// After a restart, wipes what a later user could see of earlier runs.
+  virtual void scrub(CopyBatch& /*copies*/) {}
+  virtual void note_scrubbed() noexcept {}
+
+  /// Both do nothing if nothing was prepared.
+  virtual void accept() noexcept;
+  virtual void discard() noexcept { next_ = {}; }
+
+ protected:
   struct Contents {
     TensorPtr tensor;
-    /// Along the axis that grows. Only a cache in place has a tensor that is longer.
+    /// Along the token axis, where the tensor may have more room. For recurrent state, 1 once it
+    /// has been through a run.
     int64_t length = 0;
   };
 
-  /// `initial` is null for zeros, and `capacity` is 0 for anything but a cache.
-  Cell(Layout layout, TensorPtr initial, int64_t capacity, const CopyContext& context);
+  explicit Cell(CellSpec spec) : spec_(std::move(spec)) {}
 
-  [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] Growth growth() const { return layout_.growth; }
-  [[nodiscard]] bool is_cache() const { return capacity_ > 0; }
-  [[nodiscard]] int64_t length() const { return now_.length; }
-  /// As the model would see it with two buffers.
-  [[nodiscard]] Shape shape() const;
-  [[nodiscard]] TensorPtr read(const CopyContext& context) const;
+  /// A tensor of this shape, apart from the present one. Its contents are unspecified.
+  [[nodiscard]] virtual TensorPtr room_for(Shape shape, CopyBatch& copies) = 0;
+  /// The spare buffer under this shape, which gets at least `bytes` if it has to be replaced.
+  [[nodiscard]] TensorPtr reuse_spare(Shape shape, int64_t bytes);
+  /// What ORT allocated for the output, which must be able to feed the input.
+  [[nodiscard]] TensorPtr adopt_result(Request& request) const;
 
-  /// Adds itself to a run that brings this many new tokens.
-  void plan(Request& request, int64_t tokens);
-  [[nodiscard]] Contents after(Request& request, int64_t tokens) const;
+  [[nodiscard]] Memory& memory() const { return *spec_.input->place; }
+  [[nodiscard]] ElementType type() const { return spec_.input->type.element; }
+  [[nodiscard]] Shape with_tokens(Shape shape, int64_t tokens) const;
+  [[nodiscard]] Shape with_rows(Shape shape, int64_t rows) const;
+  /// The rows of a move, whole or with `count` of their tokens.
+  [[nodiscard]] Region rows_of(const RowMove& move) const;
+  [[nodiscard]] Region tokens_of(const RowMove& move, int64_t target, int64_t count) const;
+  [[nodiscard]] static const Tensor& tensor_of(const Cell& cell) { return *cell.now_.tensor; }
 
-  [[nodiscard]] Contents restarted(const CopyContext& context);
-  [[nodiscard]] Contents truncated(int64_t length, const CopyContext& context);
-  [[nodiscard]] Contents reordered(std::span<const int64_t> rows, const CopyContext& context);
-  [[nodiscard]] Contents copied_from(const Cell& source, const CopyContext& context);
-  void accept(Contents contents) noexcept;
-
-  /// After a reset, wipes what was written into the buffers of a cache.
-  void scrub(CopyBatch& copies);
-  void note_scrubbed() { written_ = 0; }
-
- private:
-  [[nodiscard]] Memory& memory() const { return *layout_.input->place; }
-  [[nodiscard]] ElementType type() const { return layout_.input->type.element; }
-  [[nodiscard]] bool has_two_buffers() const;
-  [[nodiscard]] Shape with_length(Shape shape, int64_t length) const;
-  /// Room for contents of this shape, apart from the present ones.
-  [[nodiscard]] Contents spare(Shape shape);
-  [[nodiscard]] Contents first_of(const Cell& source, int64_t length, const CopyContext& context);
-  /// Reorders a cache in place without copying its unused room.
-  void copy_used_rows(std::span<const int64_t> rows, const TensorPtr& target,
-                      const CopyContext& context) const;
-
-  Layout layout_;
-  TensorPtr initial_;
-  int64_t capacity_;
+  CellSpec spec_;
   Contents now_;
+  Contents next_;
   TensorPtr spare_;
-  /// The most tokens that any run, failed or not, or any copy has put in either buffer.
-  int64_t written_ = 0;
 };
 
 }  // namespace ortbind::core

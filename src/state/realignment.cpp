@@ -1,82 +1,61 @@
 #include "state/realignment.hpp"
 
-#include "device/copy.hpp"
-
 namespace ortbind::core {
-namespace {
 
-/// Whether axis 1 of `port` may be the one that counts the tokens.
-bool shares_token_axis(const Port& port, const Port& tokens) {
-  if (!port.shape || !tokens.shape) {
-    return true;
-  }
-  const std::string& name = port.dimension_names[1];
-  const std::string& wanted = tokens.dimension_names[1];
-  return (*port.shape)[1] == (*tokens.shape)[1] &&
-         (name == wanted || name.empty() || wanted.empty());
-}
-
-}  // namespace
-
-Realignment::Realignment(Request& request, const Port& tokens, const Port* positions,
-                         std::vector<int64_t> padding, const CopyContext& context)
-    : padding_(std::move(padding)), tokens_(request.feed_of(tokens)->tensor()->shape()[1]) {
+Realignment::Realignment(Request& request, const Cache& cache, const CopyContext& context)
+    : padding_(cache.step_lengths().padding), tokens_(cache.step_tokens()) {
   for (Feed& feed : request.feeds) {
-    const Tensor* tensor = feed.tensor();
-    if (tensor != nullptr && is_per_token(*tensor) &&
-        (feed.port == positions || shares_token_axis(*feed.port, tokens))) {
-      const TensorPtr& moved = inputs_.emplace_back(
-          Tensor::allocate(tensor->memory(), tensor->type(), tensor->shape(), Fill::kAnything));
-      rotate(*tensor, *moved, false, context);
-      feed = {.port = feed.port, .value = moved.get()};
-    } else if (feed.port == positions) {
-      fail(Code::kShapeMismatch, positions->title(), " is ", feed.value->description(),
-           ", but a padded prompt needs a position for each token; unbind it, and the cache "
-           "supplies it");
+    if (cache.supplies(*feed.port) && cache.layout().of(*feed.port).role != PortRole::kPositions) {
+      continue;
     }
+    const StepAxes axes = axes_in_step(feed, cache);
+    if (!axes.tokens) {
+      continue;
+    }
+    if (!axes.batch && padding_.size() > 1) {
+      fail(Code::kInvalidArgument, feed.port->title(), " has an entry for each token, so a padded ",
+           "prompt needs one for each row too; bind it so, and set the option batch_axis.",
+           feed.port->name, " to that axis");
+    }
+    feed = {.port = feed.port,
+            .value = inputs_.emplace_back(rotated(*feed.tensor(), axes, false, context)).get()};
   }
-  outputs_ = request.fetches;
   for (Fetch& fetch : request.fetches) {
-    const bool numeric = fetch.port->type.is_numeric_tensor();
-    fetch = {.port = fetch.port, .memory = numeric ? fetch.port->place : &Memory::host()};
+    const StepAxes axes = axes_in_step(fetch, cache);
+    if (!axes.tokens) {
+      fail(Code::kUnsupported, fetch.port->title(), " is ", fetch.port->description(),
+           ", with no entry for each token, so it is not right for a padded prompt whose rows ",
+           "cannot run alone. Bind only the other outputs, or run prompts of one length together");
+    }
+    outputs_.emplace_back(fetch, axes);
+    fetch = {.port = fetch.port, .memory = fetch.port->place};
   }
   request.may_queue = false;
 }
 
-bool Realignment::is_per_token(const Tensor& tensor) const {
-  const Shape& shape = tensor.shape();
-  return bits_of(tensor.type()) >= 8 && shape.size() >= 2 && shape[0] == std::ssize(padding_) &&
-         shape[1] == tokens_;
-}
-
-void Realignment::rotate(const Tensor& source, const Tensor& target, bool back,
-                         const CopyContext& context) const {
-  Selection selection = {.extent = std::ssize(padding_) * tokens_};
-  selection.item_bytes = source.bytes() / selection.extent;
-  int64_t row = 0;
-  for (const int64_t count : padding_) {
+TensorPtr Realignment::rotated(const Tensor& source, const StepAxes& axes, bool back,
+                               const CopyContext& context) const {
+  TensorPtr target =
+      Tensor::allocate(source.memory(), source.type(), source.shape(), Fill::kAnything);
+  CopyBatch copies(context);
+  for (int64_t row = 0; row < std::ssize(padding_); ++row) {
+    const int64_t count = padding_[static_cast<size_t>(row)];
     const int64_t shift = back ? tokens_ - count : count;
-    selection.spans.push_back({row + shift, tokens_ - shift});
-    selection.spans.push_back({row, shift});
-    row += tokens_;
+    for (const AxisRange& tokens : {AxisRange{*axes.tokens, 0, shift, tokens_ - shift},
+                                    AxisRange{*axes.tokens, tokens_ - shift, 0, shift}}) {
+      copies.copy(target, source,
+                  axes.batch ? Region{tokens, {*axes.batch, row, row, 1}} : Region{tokens});
+    }
   }
-  select_items(target.address(), source.address(), selection, context);
+  copies.finish();
+  return target;
 }
 
 void Realignment::restore_outputs(Request& request, const CopyContext& context) {
-  for (Fetch& wanted : outputs_) {
+  for (auto& [wanted, axes] : outputs_) {
     Fetch& fetch = *request.fetch_of(*wanted.port);
-    const TensorPtr produced =
-        fetch.result->kind() == ValueKind::kTensor ? as_tensor(fetch.result) : nullptr;
-    if (!produced || !is_per_token(*produced)) {
-      fail(Code::kUnsupported, fetch.port->title(), " is ", fetch.result->description(),
-           ", with no entry for each token, so it is not right for a padded prompt: the model's ",
-           "GroupQueryAttention needs the padding moved. Run prompts of one length together");
-    }
-    TensorPtr moved =
-        Tensor::allocate(produced->memory(), produced->type(), produced->shape(), Fill::kAnything);
-    rotate(*produced, *moved, true, context);
-    deliver(wanted, std::move(moved), false, context);
+    const Tensor& result = checked_result(fetch, axes, std::ssize(padding_), tokens_);
+    deliver(wanted, rotated(result, axes, true, context), false, context);
     fetch = std::move(wanted);
   }
 }

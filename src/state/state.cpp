@@ -6,36 +6,61 @@
 namespace ortbind::core {
 namespace {
 
-int64_t batch_of(const std::vector<Layout>& layouts) {
-  const auto extent = [](const Layout& layout) {
-    return layout.batch_axis ? layout.start[*layout.batch_axis] : 1;
-  };
-  for (const Layout& layout : layouts) {
-    if (extent(layout) != extent(layouts.front()) || extent(layout) == 0) {
-      fail(Code::kShapeMismatch, "the cache's tensors need one batch size, but ",
-           layout.input->title(), " has ", extent(layout), "; check the option batch_axis");
-    }
-  }
-  return extent(layouts.front());
-}
-
-std::string input_names(const std::vector<Cell>& cells) {
+std::string input_names(const std::vector<std::unique_ptr<Cell>>& cells) {
   std::vector<std::string_view> names;
   names.reserve(cells.size());
-  for (const Cell& cell : cells) {
-    names.push_back(cell.layout().input->name);
+  for (const auto& cell : cells) {
+    names.push_back(cell->spec().input->name);
   }
   std::ranges::sort(names);
   return join(names);
 }
 
+Cache::Settings cache_settings(const Session& session, const Declaration& declaration) {
+  const Options& options = declaration.options;
+  options.allow_only("cache", {"batch", "in_place", "window_only", "refuse_new_encoder_output",
+                               "pair.", "sequence_axis", "batch_axis", "batch_axis.", "token_axis.",
+                               "tokens_input", "mask_input", "positions_input", "dimension."});
+  return {
+      .layout = ModelLayout::depends_on(options)
+                    ? std::make_shared<const ModelLayout>(session, options)
+                    : session.layout(),
+      .max_tokens = declaration.max_tokens,
+      .refuses_new_encoder_output = options.boolean("refuse_new_encoder_output").value_or(false)};
+}
+
+/// Whether declaring `specs` puts an end to an earlier cell.
+bool is_replaced(const Cell& cell, std::span<const CellSpec> specs) {
+  const CellSpec& first = specs.front();
+  return first.in_cache ? cell.spec().in_cache
+                        : !cell.spec().in_cache && cell.spec().input == first.input;
+}
+
+/// Refuses a batch that a cell cannot have.
+void check_batch(const Cell& cell, int64_t rows) {
+  const Port& input = *cell.spec().input;
+  const auto axis = cell.spec().batch_axis;
+  if (!axis) {
+    fail(Code::kInvalidState, "the state in ", input.title(),
+         " has no batch axis; bind it with the option batch_axis");
+  }
+  if (input.shape && (*input.shape)[*axis] != kFreeDimension && (*input.shape)[*axis] != rows) {
+    fail(Code::kShapeMismatch, input.title(), " is ", input.description(),
+         ", which cannot have a batch of ", rows);
+  }
+}
+
 }  // namespace
 
 const Cell* State::find(const Port& port) const {
-  const auto found = std::ranges::find_if(cells_, [&port](const Cell& cell) {
-    return cell.layout().input == &port || cell.layout().output == &port;
+  const auto found = std::ranges::find_if(cells_, [&port](const auto& cell) {
+    return cell->spec().input == &port || cell->spec().output == &port;
   });
-  return found != cells_.end() ? &*found : nullptr;
+  return found != cells_.end() ? found->get() : nullptr;
+}
+
+const Cell& State::counterpart(const Cell& cell) const {
+  return *find(session_->input(cell.spec().input->name));
 }
 
 void State::require_state() const {
@@ -57,54 +82,62 @@ int64_t State::length() const {
   if (cache_) {
     return cache_->lengths().length;
   }
-  const auto growing = std::ranges::find(cells_, Growth::kUnbounded, &Cell::growth);
-  return growing != cells_.end() ? growing->length() : runs_;
+  const auto growing = std::ranges::find_if(
+      cells_, [](const auto& cell) { return cell->spec().kind == CellKind::kUnbounded; });
+  return growing != cells_.end() ? (*growing)->length() : runs_;
 }
 
-std::vector<Layout> State::layouts_of(const Declaration& declaration) const {
-  if (declaration.max_tokens > 0) {
-    return cache_layouts(*session_, declaration.options);
-  }
-  return {state_layout(*session_, session_->output(declaration.output),
-                       session_->input(declaration.input), declaration.initial.get(),
-                       declaration.options)};
-}
-
-void State::declare(Declaration declaration, const CheckFree& check_free,
-                    const CopyContext& context) {
-  const bool is_cache = declaration.max_tokens > 0;
-  const std::vector<Layout> layouts = layouts_of(declaration);
-  const auto is_replaced = [&](const Cell& cell) {
-    return is_cache ? cell.is_cache()
-                    : !cell.is_cache() && cell.layout().input == layouts.front().input;
-  };
-  for (const Layout& layout : layouts) {
-    for (const Port* port : {layout.input, layout.output}) {
+void State::check_free_of_state(std::span<const CellSpec> specs,
+                                const CheckFree& check_free) const {
+  for (const CellSpec& spec : specs) {
+    for (const Port* port : {spec.input, spec.output}) {
       check_free(*port);
       const Cell* other = find(*port);
-      if (other != nullptr ? !is_replaced(*other) : !is_cache && feeds(*port)) {
+      if (other != nullptr ? !is_replaced(*other, specs) : !spec.in_cache && feeds(*port)) {
         fail(Code::kInvalidState, port->title(), " is already part of other state");
       }
     }
   }
-  std::vector<Cell> cells;
-  cells.reserve(layouts.size());
-  for (const Layout& layout : layouts) {
-    cells.emplace_back(layout, declaration.initial, declaration.max_tokens, context);
+}
+
+State::Cells State::make_cells(std::span<const CellSpec> specs, CopyBatch& copies) {
+  Cells cells;
+  cells.reserve(specs.size());
+  for (const CellSpec& spec : specs) {
+    cells.emplace_back(Cell::make(spec))->start(copies);
   }
-  std::optional<Cache> cache;
-  if (is_cache) {
-    const bool in_place = std::ranges::count(layouts, Growth::kInPlace, &Layout::growth) > 0;
-    cache.emplace(*session_, declaration.max_tokens, batch_of(layouts), in_place,
-                  declaration.options, context);
-    for (const Cell& cell : cells_) {
-      if (!cell.is_cache() && cache->supplies(*cell.layout().input)) {
-        fail(Code::kInvalidState, cell.layout().input->title(), " is already part of other state");
+  copies.finish();
+  return cells;
+}
+
+void State::declare(Declaration declaration, const CheckFree& check_free,
+                    const CopyContext& context) {
+  Cache::Settings settings;
+  std::vector<CellSpec> specs;
+  if (declaration.max_tokens > 0) {
+    settings = cache_settings(*session_, declaration);
+    specs = cache_specs(*session_, *settings.layout, declaration.max_tokens, declaration.options);
+    settings.batch = specs.front().batch();
+  } else {
+    specs = {state_spec(*session_, session_->output(declaration.output),
+                        session_->input(declaration.input), declaration.initial,
+                        declaration.options)};
+  }
+  check_free_of_state(specs, check_free);
+  CopyBatch copies(context);
+  Cells cells = make_cells(specs, copies);
+  cells_.reserve(cells_.size() + cells.size());
+  declarations_.reserve(declarations_.size() + 1);
+  if (settings.layout) {
+    auto cache = std::make_unique<Cache>(*session_, std::move(settings), specs, copies);
+    for (const auto& cell : cells_) {
+      if (!cell->spec().in_cache && cache->supplies(*cell->spec().input)) {
+        fail(Code::kInvalidState, cell->spec().input->title(), " is already part of other state");
       }
     }
     cache_ = std::move(cache);
   }
-  std::erase_if(cells_, is_replaced);
+  std::erase_if(cells_, [&specs](const auto& cell) { return is_replaced(*cell, specs); });
   std::ranges::move(cells, std::back_inserter(cells_));
   std::erase_if(declarations_,
                 [&](const Declaration& other) { return other.input == declaration.input; });
@@ -119,34 +152,38 @@ void State::set_padding(std::span<const int64_t> counts) {
   cache_->set_padding(counts);
 }
 
-void State::change(const std::function<Cell::Contents(Cell&)>& prepare) {
+void State::change(const Prepare& prepare, const CopyContext& context) {
   require_state();
-  std::vector<Cell::Contents> prepared;
-  prepared.reserve(cells_.size());
-  for (Cell& cell : cells_) {
-    prepared.push_back(prepare(cell));
+  try {
+    CopyBatch copies(context);
+    for (const auto& cell : cells_) {
+      prepare(*cell, copies);
+    }
+    copies.finish();
+  } catch (...) {
+    for (const auto& cell : cells_) {
+      cell->discard();
+    }
+    throw;
   }
-  for (size_t i = 0; i < cells_.size(); ++i) {
-    cells_[i].accept(std::move(prepared[i]));
+  for (const auto& cell : cells_) {
+    cell->accept();
   }
 }
 
 void State::reset(const CopyContext& context) {
-  change([&context](Cell& cell) { return cell.restarted(context); });
+  Cache::Contents contents = cache_ ? cache_->start() : Cache::Contents{};
+  change([](Cell& cell, CopyBatch& copies) { cell.restart(copies); }, context);
   if (cache_) {
-    cache_->accept(cache_->start());
+    cache_->accept(std::move(contents));
   }
   runs_ = 0;
 }
 
 void State::scrub() {
-  CopyBatch copies({});
-  for (Cell& cell : cells_) {
-    cell.scrub(copies);
-  }
-  copies.finish();
-  for (Cell& cell : cells_) {
-    cell.note_scrubbed();
+  change([](Cell& cell, CopyBatch& copies) { cell.scrub(copies); }, {});
+  for (const auto& cell : cells_) {
+    cell->note_scrubbed();
   }
 }
 
@@ -159,21 +196,82 @@ void State::truncate(int64_t length, const CopyContext& context) {
   if (length == before && length > 0) {
     return;
   }
-  change([&](Cell& cell) { return cell.truncated(length, context); });
-  if (cache_) {
-    cache_->accept(cache_->lengths().truncated(length));
+  const SequenceLengths* lengths = cache_ ? &cache_->lengths() : nullptr;
+  SequenceLengths shorter = cache_ ? lengths->truncated(length) : SequenceLengths{};
+  change([&](Cell& cell, CopyBatch& copies) { cell.truncate(length, lengths, copies); }, context);
+  if (cache_ && length == 0) {
+    cache_->accept(Cache::Contents{std::move(shorter)});
+  } else if (cache_) {
+    cache_->accept(std::move(shorter));
   }
   runs_ = std::min(runs_, length);
+}
+
+void State::gather(Cell& cell, std::span<const RowSource> rows, const SequenceLengths* lengths,
+                   bool overwrites, CopyBatch& copies) {
+  const auto count = std::ssize(rows);
+  const auto source_of = [&](int64_t row) -> const RowSource& {
+    return rows[static_cast<size_t>(row)];
+  };
+  const auto move_to = [&](int64_t row) {
+    const auto [state, source_row] = source_of(row);
+    RowMove move = {row, source_row};
+    if (cell.spec().is_attention()) {
+      move.target_start = lengths->start_of(row);
+      move.source_start = state->cache_->lengths().start_of(source_row);
+      move.tokens = state->cache_->lengths().tokens_in(source_row);
+    }
+    return move;
+  };
+  cell.make_room(rows.empty() ? cell : rows.back().state->counterpart(cell),
+                 {count, lengths != nullptr ? lengths->length : 0, overwrites}, copies);
+  for (int64_t row = 0; row < count;) {
+    RowMove move = move_to(row);
+    const State* state = source_of(row).state;
+    for (++row; row < count && source_of(row).state == state; ++row, ++move.rows) {
+      const RowMove next = move_to(row);
+      if (next.source_row != move.source_row + move.rows || next.tokens != move.tokens) {
+        break;
+      }
+    }
+    cell.fill(state->counterpart(cell), move, copies);
+  }
 }
 
 void State::reorder(std::span<const int64_t> rows, const CopyContext& context) {
   if (rows.empty()) {
     fail(Code::kInvalidArgument, "a batch needs at least one row");
   }
-  change([&](Cell& cell) { return cell.reordered(rows, context); });
-  if (cache_) {
-    cache_->accept(cache_->lengths().reordered(rows));
+  std::vector<RowSource> sources;
+  for (const int64_t row : rows) {
+    sources.push_back({this, row});
   }
+  for (const auto& cell : cells_) {
+    check_batch(*cell, std::ssize(rows));
+    for (const int64_t row : rows) {
+      if (row < 0 || row >= cell->batch()) {
+        fail(Code::kInvalidArgument, "there is no row ", row, " in a batch of ", cell->batch());
+      }
+    }
+  }
+  Cache::Contents contents = cache_ ? cache_->contents() : Cache::Contents{};
+  if (cache_) {
+    contents.lengths = contents.lengths.reordered(rows);
+    contents.row_inputs = contents.row_inputs.reordered(rows);
+  }
+  change([&](Cell& cell,
+             CopyBatch& copies) { gather(cell, sources, &contents.lengths, false, copies); },
+         context);
+  if (cache_) {
+    cache_->accept(std::move(contents));
+  }
+}
+
+void State::replace_rows(std::span<const RowSource> rows, SequenceLengths lengths,
+                         const CopyContext& context) {
+  change([&](Cell& cell, CopyBatch& copies) { gather(cell, rows, &lengths, true, copies); },
+         context);
+  cache_->accept(Cache::Contents{std::move(lengths)});
 }
 
 void State::fork_from(const State& source, const CheckFree& check_free,
@@ -192,45 +290,36 @@ void State::fork_from(const State& source, const CheckFree& check_free,
 }
 
 void State::copy_from(const State& source, const CopyContext& context) {
-  if (input_names(cells_) != input_names(source.cells_) ||
-      cache_.has_value() != source.cache_.has_value()) {
+  if (input_names(cells_) != input_names(source.cells_) || !cache_ != !source.cache_) {
     fail(Code::kInvalidState, "the source's state is in ", input_names(source.cells_),
          source.cache_ ? " (a cache)" : "", ", but the target's is in ", input_names(cells_),
          cache_ ? " (a cache)" : "");
   }
-  if (cache_ && source.cache_) {
+  Cache::Contents contents;
+  std::vector<RowSource> rows;
+  if (cache_) {
     cache_->check_can_follow(*source.cache_);
+    contents = source.cache_->contents();
+    contents.lengths.compact = cache_->lengths().compact;
+    contents.row_inputs = contents.row_inputs.forked();
+    for (int64_t row = 0; row < contents.lengths.batch(); ++row) {
+      rows.push_back({&source, row});
+    }
   }
-  change([&](Cell& cell) {
-    return cell.copied_from(*source.find(source.session_->input(cell.layout().input->name)),
-                            context);
-  });
-  if (cache_ && source.cache_) {
-    cache_->accept(source.cache_->lengths());
+  const auto prepare = [&](Cell& cell, CopyBatch& copies) {
+    cell.check_can_follow(source.counterpart(cell));
+    if (cell.spec().is_attention()) {
+      // Only an empty cache has nothing to lose if the fork fails.
+      gather(cell, rows, &contents.lengths, cache_->lengths().length == 0, copies);
+    } else {
+      cell.copy(source.counterpart(cell), copies);
+    }
+  };
+  change(prepare, context);
+  if (cache_) {
+    cache_->accept(std::move(contents));
   }
   runs_ = source.runs_;
-}
-
-void State::plan(Request& request, bool strict, const CopyContext& context) {
-  step_tokens_ = cache_ ? cache_->plan(request, strict, context) : 0;
-  for (Cell& cell : cells_) {
-    cell.plan(request, step_tokens_);
-  }
-}
-
-void State::advance(Request& request, const CopyContext& context) {
-  SequenceLengths lengths = cache_ ? cache_->after(request, context) : SequenceLengths{};
-  change([&](Cell& cell) { return cell.after(request, step_tokens_); });
-  if (cache_) {
-    cache_->accept(std::move(lengths));
-  }
-  ++runs_;
-}
-
-void State::end_step() noexcept {
-  if (cache_) {
-    cache_->end_step();
-  }
 }
 
 }  // namespace ortbind::core

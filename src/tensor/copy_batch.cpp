@@ -102,11 +102,21 @@ CopyBatch::~CopyBatch() {
   }
 }
 
+CopyBatch& CopyBatch::operator=(CopyBatch&& other) noexcept {
+  std::swap(context_, other.context_);
+  std::swap(busy_gpu_, other.busy_gpu_);
+  std::swap(has_failed_, other.has_failed_);
+  targets_.swap(other.targets_);
+  return *this;
+}
+
 void CopyBatch::finish() {
   if (Memory* gpu = std::exchange(busy_gpu_, nullptr)) {
     const auto targets = std::exchange(targets_, {});
+    const bool had_failed = std::exchange(has_failed_, true);
     const DeviceScope scope(*gpu);
     cuda().wait_for(context_.stream != nullptr ? context_.stream : own_stream());
+    has_failed_ = had_failed;
   }
 }
 

@@ -23,8 +23,9 @@ class CopyBatch {
   explicit CopyBatch(const CopyContext& context) : context_(context) {}
   /// Also waits, so that after a failure no copy outlives its memory.
   ~CopyBatch();
-  CopyBatch(const CopyBatch&) = delete;
-  CopyBatch& operator=(const CopyBatch&) = delete;
+  CopyBatch(CopyBatch&& other) noexcept { *this = std::move(other); }
+  /// Swaps, so `other` waits for what this one had queued.
+  CopyBatch& operator=(CopyBatch&& other) noexcept;
 
   /// The two may be one tensor if the two parts do not overlap. `target` is not wrapped memory.
   void copy(const TensorPtr& target, const Tensor& source, const Region& region = {});
@@ -36,6 +37,8 @@ class CopyBatch {
 
   /// Returns when all is done. The batch can then be used again.
   void finish();
+  /// False while copies are queued, and for good once waiting for them has failed.
+  [[nodiscard]] bool has_arrived() const { return busy_gpu_ == nullptr && !has_failed_; }
 
  private:
   /// The context for work on `target`, whose GPU, if it has one, finish then waits for.
@@ -44,6 +47,7 @@ class CopyBatch {
 
   CopyContext context_;
   Memory* busy_gpu_ = nullptr;
+  bool has_failed_ = false;
   /// What that GPU is still writing, and a failed caller may have let go of.
   std::vector<TensorPtr> targets_;
 };

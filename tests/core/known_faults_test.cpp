@@ -91,5 +91,26 @@ TEST(KnownFaultsOnWebGpu, RowsOfDifferentLengthsAreRightExceptOnTheVersionsThatW
   });
 }
 
+TEST(KnownFaultsOnWebGpu, PaddingIsRefusedUntilTheVersionThatIsKnownToBeRight) {
+  Binding source(open("decoder_gqa", {{"device", "cpu"}}));
+  Binding binding(open("decoder_gqa"));
+  for (Binding* each : {&source, &binding}) {
+    each->bind_kv_cache(8);
+    each->bind_input("input_ids", Tensor::of(Longs{9, 3}, {1, 2}));
+    each->bind_input("attention_mask", Tensor::of(Longs{0, 1}, {1, 2}));
+  }
+  source.run();
+  const std::vector<std::function<void()>> ways = {[&] { binding.set_padding({1}); },
+                                                   [&] { binding.run(); },
+                                                   [&] { source.fork_state_into(binding); }};
+  for (const auto& pad : ways) {
+    if (runtime::describe().version < "1.29") {
+      EXPECT_ERROR(pad(), Code::kUnsupported, "padding", "webgpu");
+    } else {
+      EXPECT_NO_THROW(pad());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ortbind::test

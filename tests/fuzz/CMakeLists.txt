@@ -18,8 +18,10 @@ link_libraries(common)
 
 add_executable(options_fuzzer options_fuzzer.cpp)
 add_executable(device_name_fuzzer device_name_fuzzer.cpp "${root}/src/device/device_name.cpp")
-add_executable(graph_scan_fuzzer graph_scan_fuzzer.cpp "${root}/src/session/graph_scan.cpp"
-                                 "${root}/src/runtime/platform_posix.cpp")
+add_executable(
+  graph_scan_fuzzer graph_scan_fuzzer.cpp "${root}/src/session/graph_scan.cpp"
+  "${root}/src/session/onnx_reader.cpp" "${root}/src/session/axis_tracing.cpp"
+  "${root}/src/runtime/platform_posix.cpp")
 target_link_libraries(graph_scan_fuzzer PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB npy_sources CONFIGURE_DEPENDS "${root}/cli/npy/*.cpp")

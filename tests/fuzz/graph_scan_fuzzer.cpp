@@ -5,22 +5,12 @@
 #include <cstdint>
 #include <cstdio>
 #include <string>
-#include <tuple>
 
 #include "require.hpp"
 #include "runtime/platform.hpp"
 #include "session/graph_scan.hpp"
 
-namespace {
-
 namespace core = ortbind::core;
-
-auto all_of(const core::GraphFacts& facts) {
-  return std::tuple(facts.known, facts.has_grouped_attention, facts.in_place, facts.last_positions,
-                    facts.total_length, facts.dimension_names, facts.denotations, facts.operators);
-}
-
-}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using ortbind::test::require;
@@ -30,8 +20,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(std::fflush(file.get()) == 0);
 
   const core::GraphFacts facts = core::scan_model(model);
-  require(all_of(facts) == all_of(core::scan_model(file.get())));
-  require(facts.in_place.empty() || facts.has_grouped_attention);
+  require(facts == core::scan_model(file.get()));
+  require(facts.state.empty() || !facts.operators.empty());
   require(!facts.has_grouped_attention || model.find("GroupQueryAttention") != std::string::npos);
   return 0;
 }

@@ -114,8 +114,8 @@ MUTANTS = (
         guarantee=8,
         without="the second buffer of state",
         file="state/cell.cpp",
-        old="spare_ = Tensor::reuse(spare_, memory(), type(), std::move(shape), room);",
-        new="spare_ = Tensor::reuse(now_.tensor, memory(), type(), std::move(shape), room);",
+        old="spare_ = Tensor::reuse(spare_, memory(), type(), std::move(shape), bytes);",
+        new="spare_ = Tensor::reuse(now_.tensor, memory(), type(), std::move(shape), bytes);",
         test="FailedRuns.StateDoesNotAdvance",
     ),
     Mutant(

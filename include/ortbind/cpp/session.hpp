@@ -173,6 +173,15 @@ class Session : public Handle<ortbind_session_close> {
     return results;
   }
 
+  /// What each input, or each output, is to that cache, under the keys that
+  /// ortbind_session_get_port_layout lists.
+  [[nodiscard]] std::vector<std::map<std::string, std::string>> input_layouts() const {
+    return layouts(ORTBIND_ROLE_INPUT);
+  }
+  [[nodiscard]] std::vector<std::map<std::string, std::string>> output_layouts() const {
+    return layouts(ORTBIND_ROLE_OUTPUT);
+  }
+
   /// What the allocator of the session's device reports.
   [[nodiscard]] std::map<std::string, std::int64_t> statistics() const {
     return detail::to_integers(detail::get_pairs(ortbind_session_get_statistics, handle()));
@@ -199,6 +208,16 @@ class Session : public Handle<ortbind_session_close> {
     all.reserve(static_cast<std::size_t>(count));
     for (std::int64_t index = 0; index < count; ++index) {
       all.push_back(port(role, index));
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::vector<std::map<std::string, std::string>> layouts(std::int32_t role) const {
+    const auto count = detail::get<std::int64_t>(ortbind_session_get_port_count, handle(), role);
+    std::vector<std::map<std::string, std::string>> all;
+    for (std::int64_t index = 0; index < count; ++index) {
+      const auto pairs = detail::get_pairs(ortbind_session_get_port_layout, handle(), role, index);
+      all.emplace_back(pairs.begin(), pairs.end());
     }
     return all;
   }

@@ -49,6 +49,62 @@ TEST_F(CacheOnSim, IsRearrangedWithoutCrossingToTheHost) {
   EXPECT_EQ(floats(fork.output("logits")), (Floats{19, 3, 29, 3, 33, 3}));
 }
 
+std::int64_t waits_in(const std::function<void()>& action) {
+  sim::reset_ledger();
+  action();
+  return sim::count("stream_waits") + sim::count("event_waits") + sim::count("device_waits");
+}
+
+TEST_F(CacheOnSim, WaitsOnceForAStepsInputsAndOnceToRearrangeAllItsTensors) {
+  sim::set("ledger_only", 1);
+  for (const char* model : {"decoder_gqa_f16", "decoder_concat"}) {
+    SCOPED_TRACE(model);
+    const Session session = open(model);
+    Binding binding(session);
+    Binding fork(session);
+    binding.bind_kv_cache(16, {{"batch", 2}});
+    fork.bind_kv_cache(16);
+    binding.bind_output("logits", gpu());
+    binding.set_padding({0, 1});
+    binding.bind_input("input_ids", Tensor::of(Longs{1, 2, 3, 4}, {2, 2}));
+    binding.run();
+    binding.bind_input("input_ids", Tensor::of(Longs{5, 6}, {2, 1}));
+    binding.run();
+    // The tokens, the mask and the positions go up, and then ORT waits for its run.
+    EXPECT_EQ(waits_in([&] { binding.run(); }), 1 + 1);
+    EXPECT_EQ(waits_in([&] { binding.reorder_state({1, 0, 1}); }), 1);
+    EXPECT_EQ(waits_in([&] { binding.fork_state_into(fork); }), 1);
+    EXPECT_LE(waits_in([&] { binding.truncate_state(3); }), 1);
+  }
+}
+
+TEST_F(CacheOnSim, UploadsAStepsInputsAgainIfTheirCopiesFailed) {
+  Binding binding(open("decoder_sum"));
+  binding.bind_kv_cache(16);
+  binding.bind_input("input_ids", Tensor::of(Longs{5}, {1, 1}));
+  binding.run();
+  for (const char* fault : {"fail_copy", "fail_wait"}) {
+    sim::set(fault, 1);
+    EXPECT_ERROR(binding.run(), Code::kFailed);
+    sim::set(fault, 1);
+    EXPECT_ERROR(binding.reorder_state({0, 0}), Code::kFailed);
+    binding.run();
+  }
+  EXPECT_EQ(floats(binding.output("logits")), (Floats{15, 3}));
+}
+
+TEST_F(CacheOnSim, GivesASlidingLayerItsWindowInOneBuffer) {
+  sim::set("ledger_only", 1);
+  Binding binding(open("window_sliding_f16"));
+  binding.bind_kv_cache(16);
+  binding.bind_input("input_ids", Tensor::of(Longs{5}, {1, 1}));
+  for (int step = 0; step < 5; ++step) {
+    binding.run();
+  }
+  EXPECT_EQ(binding.input("past_key_values.0.key").shape(), (Shape{1, 2, 3, 8}));
+  EXPECT_EQ(binding.input("past_key_values.1.key").shape(), (Shape{1, 2, 5, 8}));
+}
+
 TEST_F(CacheOnSim, APoolClearsWhatWasWrittenAndNotTheWholeCache) {
   // Four tensors, each of two heads of eight float16.
   constexpr std::int64_t kTokenBytes = 4 * 2 * 8 * 2;

@@ -139,9 +139,18 @@ void fail_next() {
   state().fail_next = true;
 }
 
+namespace {
+std::function<void()> load_action;
+}  // namespace
+
+void before_next_load(std::function<void()> action) { load_action = std::move(action); }
+
 }  // namespace ortbind::test::gate_operator
 
 extern "C" OrtStatus* RegisterCustomOps(OrtSessionOptions* options, const OrtApiBase* base) {
+  if (auto& action = ortbind::test::gate_operator::load_action) {
+    std::exchange(action, nullptr)();
+  }
   return ortbind::test::gate_operator::register_operators(options, base);
 }
 

@@ -3,6 +3,8 @@
 #ifndef ORTBIND_TESTS_CORE_LIBRARIES_OPERATORS_HPP
 #define ORTBIND_TESTS_CORE_LIBRARIES_OPERATORS_HPP
 
+#include <functional>
+
 namespace ortbind::test::gate_operator {
 
 /// The file of this library.
@@ -16,6 +18,9 @@ bool await_blocked(int runs);
 /// Makes the next run that passes the gate fail with kFailure.
 void fail_next();
 inline constexpr const char* kFailure = "the gate was told to fail";
+
+/// Runs `action` once, when a session that names this library is about to load its model.
+void before_next_load(std::function<void()> action);
 
 }  // namespace ortbind::test::gate_operator
 

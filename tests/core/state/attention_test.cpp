@@ -117,11 +117,6 @@ TEST_P(DecoderWithKernels, FollowsTheBeamsOfASearch) {
 
 TEST_P(DecoderWithKernels, GivesPaddedRowsWhatTheyWouldGetAlone) {
   Binding binding = cached(3);
-  if (target() == "webgpu" && GetParam().model.starts_with("decoder_gqa")) {
-    // There the operator gives every row the length of the longest.
-    EXPECT_ERROR(binding.set_padding({0, 3, 1}), Code::kUnsupported, "webgpu", "Concat");
-    return;
-  }
   binding.set_padding({0, 3, 1});
   feed(binding, {{3, 1, 4, 1}, {9, 9, 9, 7}, {9, 2, 7, 1}});
   EXPECT_TRUE(near(floats(binding.output("logits").slice(1, 3, 4)),
@@ -193,7 +188,7 @@ TEST(AttentionOnCpu, TheTestModelNoticesAWrongTokenOrOrder) {
   EXPECT_FALSE(near(plain.logits({{1, 3, 4, 1, 5, 9}}), right, 0.2F));
 }
 
-TEST(AttentionOnCpu, ReordersOnlyTheUsedPartOfACacheInPlace) {
+TEST(AttentionWithKernels, ReordersOnlyTheUsedPartOfACacheInPlace) {
   Binding binding = with_cache(open("decoder_gqa"), 4096);
   feed(binding, {{3, 1, 4}});
   const Transfers before = binding.transfers();
@@ -202,7 +197,7 @@ TEST(AttentionOnCpu, ReordersOnlyTheUsedPartOfACacheInPlace) {
 }
 
 // The operator reads only how many ones a mask has, and takes them to come first.
-TEST(AttentionOnCpu, MovesThePaddingOfAMaskForGroupQueryAttention) {
+TEST(AttentionWithKernels, MovesThePaddingOfAMaskForGroupQueryAttention) {
   const PlainDecoder plain;
   Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
   const Tensor logits = Tensor::allocate(device_memory(), kFloat, {2, 3, kVocabulary});
@@ -281,33 +276,15 @@ TEST(AttentionOnCpu, RefusesPositionsThatCannotMoveWithThePadding) {
   EXPECT_EQ(binding.state_length(), 0);
 }
 
-TEST(AttentionOnCpu, RefusesARowOfPaddingAloneForGroupQueryAttention) {
-  Binding binding = with_cache(open("decoder_gqa"), 8, {{"batch", 2}});
-  binding.set_padding({0, 2});
-  EXPECT_ERROR(feed(binding, {{3, 1}, {9, 9}}), Code::kUnsupported, "padding");
-  feed(binding, {{3, 1, 4}, {9, 9, 2}});
-  EXPECT_TRUE(near(feed(binding, {{1}, {7}}), PlainDecoder().logits({{3, 1, 4, 1}, {2, 7}})));
-}
-
-TEST(AttentionOnCpu, RefusesPaddingAfterTheFirstRunForGroupQueryAttention) {
+TEST(AttentionWithKernels, TakesMorePaddingFromAMaskAfterGoingBackIntoIt) {
   Binding binding = with_cache(open("decoder_gqa"), 8);
   binding.set_padding({2});
   feed(binding, {{9, 9, 3}});
   binding.truncate_state(2);
   binding.bind_input("attention_mask", tensor_of({{0, 0, 0, 1}}));
-  EXPECT_ERROR(feed(binding, {{9, 4}}), Code::kUnsupported, "padding");
+  feed(binding, {{9, 4}});
   binding.unbind_input("attention_mask");
-  EXPECT_TRUE(near(feed(binding, {{4}}), PlainDecoder().logits({{4}})));
-}
-
-TEST(AttentionOnWebGpu, RefusesPaddingFromAMaskOrAForkForGroupQueryAttention) {
-  Binding source = with_cache(open("decoder_gqa", {{"device", "cpu"}}), 8);
-  Binding binding = with_cache(open("decoder_gqa"), 8);
-  source.set_padding({1});
-  feed(source, {{9, 3}});
-  EXPECT_ERROR(source.fork_state_into(binding), Code::kUnsupported, "padding");
-  binding.bind_input("attention_mask", tensor_of({{0, 1}}));
-  EXPECT_ERROR(feed(binding, {{9, 3}}), Code::kUnsupported, "padding");
+  EXPECT_TRUE(near(feed(binding, {{1}}), PlainDecoder().logits({{4, 1}})));
 }
 
 // The two keep their padding at different ends.

@@ -10,6 +10,8 @@
 
 namespace ortbind::test {
 
+int ort_minor_version() { return std::stoi(runtime::describe().version.substr(2)); }
+
 Tensor tensor_of(const Batch& batch) {
   Longs flat;
   for (const Longs& row : batch) {
@@ -31,7 +33,7 @@ Floats feed(Binding& binding, const Batch& tokens) {
   return floats(binding.output("logits"));
 }
 
-PlainDecoder::PlainDecoder() : session_(open("decoder_concat", {{"device", "cpu"}})) {}
+PlainDecoder::PlainDecoder(std::string_view model) : session_(open(model, {{"device", "cpu"}})) {}
 
 Floats PlainDecoder::logits(const Batch& rows, std::int64_t count) const {
   Floats result;
@@ -42,13 +44,13 @@ Floats PlainDecoder::logits(const Batch& rows, std::int64_t count) const {
     Tensor positions = tensor_of({counted});
     Tensor mask = tensor_of({Longs(row.size(), 1)});
     Tensor empty = Tensor::allocate(Memory::cpu(), kFloat, {1, 2, 0, 8});
-    const Floats all = plain_run(session_, {{"input_ids", &tokens},
-                                            {"position_ids", &positions},
-                                            {"attention_mask", &mask},
-                                            {"past_key_values.0.key", &empty},
-                                            {"past_key_values.0.value", &empty},
-                                            {"past_key_values.1.key", &empty},
-                                            {"past_key_values.1.value", &empty}});
+    Tensor conv = Tensor::allocate(Memory::cpu(), kFloat, {1, 16, 2});
+    std::vector<std::pair<std::string, Tensor*>> inputs = {
+        {"input_ids", &tokens}, {"position_ids", &positions}, {"attention_mask", &mask}};
+    for (const StatePair& pair : session_.state_pairs()) {
+      inputs.emplace_back(pair.input, pair.input.ends_with("conv") ? &conv : &empty);
+    }
+    const Floats all = plain_run(session_, inputs);
     result.insert(result.end(), all.end() - (count * kVocabulary), all.end());
   }
   return result;

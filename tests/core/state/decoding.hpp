@@ -20,6 +20,9 @@ using Batch = std::vector<Longs>;
 /// The number of logits for each token, in the models of tests/models/decoders.py.
 inline constexpr std::int64_t kVocabulary = 32;
 
+/// 29 for ONNX Runtime 1.29.0.
+int ort_minor_version();
+
 Tensor tensor_of(const Batch& batch);
 
 /// A binding with a cache, which fetches "logits" alone and leaves them on the device.
@@ -32,7 +35,7 @@ Floats feed(Binding& binding, const Batch& tokens);
 /// run alone and whole, with no cache, so nothing of ortbind's state takes part.
 class PlainDecoder {
  public:
-  PlainDecoder();
+  explicit PlainDecoder(std::string_view model = "decoder_concat");
 
   [[nodiscard]] Floats logits(const Batch& rows, std::int64_t count = 1) const;
 

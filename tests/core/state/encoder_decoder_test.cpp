@@ -115,6 +115,91 @@ TEST_F(EncoderDecoderWithKernels, RefusesABranchThatDisagreesWithTheCache) {
   EXPECT_TRUE(near(feed(decoder, {{1}}), plain(5, {{3, 1}})));
 }
 
+TEST_F(EncoderDecoderWithKernels, RefusesANewEncoderOutputWithoutAResetIfToldTo) {
+  Binding careful = with_cache(session, 6, {{"refuse_new_encoder_output", true}});
+  listen(careful, 5);
+  feed(careful, {{3}});
+  const Tensor same = careful.input("encoder_hidden_states");
+  careful.clear_inputs();
+  careful.bind_input("encoder_hidden_states", same);
+  feed(careful, {{1}});
+  listen(careful, 7);
+  EXPECT_ERROR(feed(careful, {{4}}), Code::kInvalidState, "encoder_hidden_states", "resetState");
+  careful.reset_state();
+  EXPECT_TRUE(near(feed(careful, {{3}}), plain(7, {{3}})));
+}
+
+// A warning comes once in a process.
+TEST(EncoderDecoderOnCpu, WarnsOnceOfANewEncoderOutputWithoutAReset) {
+  EXPECT_IN_CHILD([] {
+    Binding binding = with_cache(open("seq2seq_decoder"), 8);
+    const auto written_for = [&binding](const Tensor& encoded) {
+      testing::internal::CaptureStderr();
+      binding.bind_input("encoder_hidden_states", encoded);
+      feed(binding, {{3}});
+      return testing::internal::GetCapturedStderr();
+    };
+    const Tensor first = features(5);
+    EXPECT_EQ(written_for(first) + written_for(first), "");
+    binding.reset_state();
+    EXPECT_EQ(written_for(features(6)), "");
+    EXPECT_THAT(written_for(features(7)),
+                ::testing::ContainsRegex("warning.*'encoder_hidden_states'.*resetState"));
+    EXPECT_EQ(written_for(features(8)), "");
+  });
+}
+
+/// The logits of "seq2seq_masked" are raised by the number of ones in the row's encoder mask.
+class EncoderMaskWithKernels : public ::testing::TestWithParam<bool> {
+ protected:
+  EncoderMaskWithKernels() {
+    binding.bind_input("encoder_hidden_states",
+                       Tensor::allocate(Memory::cpu(), kFloat, {3, 3, 16}));
+    binding.bind_input("encoder_attention_mask", mask);
+    feed(binding, {{1}, {1}, {1}});
+  }
+
+  /// How many more ones each row saw than the first. All else about the rows is the same.
+  static Longs differences(Binding& of, std::size_t rows = 3) {
+    const Floats logits = feed(of, Batch(rows, {1}));
+    Longs found;
+    for (std::size_t row = 0; row < rows; ++row) {
+      found.push_back(std::lround(logits[row * kVocabulary] - logits[0]));
+    }
+    return found;
+  }
+
+  Session session = open("seq2seq_masked");
+  Binding binding = with_cache(session, 8, {{"batch", 3}});
+  Tensor mask = tensor_of({{1, 0, 0}, {1, 1, 0}, {1, 1, 1}})
+                    .clone(GetParam() ? device_memory() : Memory::cpu());
+};
+
+INSTANTIATE_TEST_SUITE_P(, EncoderMaskWithKernels, ::testing::Bool());
+
+TEST_P(EncoderMaskWithKernels, FollowsTheRowsThroughReordersAndForks) {
+  binding.reorder_state({2, 0, 1});
+  EXPECT_EQ(differences(binding), (Longs{0, -2, -1}));
+  EXPECT_EQ(differences(binding), (Longs{0, -2, -1}));
+  binding.reorder_state({1, 0});
+  Binding fork(session);
+  binding.fork_state_into(fork);
+  fork.bind_input("encoder_hidden_states", binding.input("encoder_hidden_states"));
+  fork.bind_input("encoder_attention_mask", mask.clone(Memory::cpu()));
+  EXPECT_EQ(differences(fork, 2), (Longs{0, 2}));
+  binding.reset_state();
+  EXPECT_EQ(differences(binding), (Longs{0, 1, 2}));
+}
+
+TEST_P(EncoderMaskWithKernels, IsNotReorderedAgainAfterTheCallerHasDoneIt) {
+  mask.write({1, 1, 1, 1, 0, 0, 1, 1, 0});
+  binding.reorder_state({2, 0, 1});
+  EXPECT_EQ(differences(binding), (Longs{0, -2, -1}));
+  binding.reorder_state({2, 0, 1});
+  binding.bind_input("encoder_attention_mask", tensor_of({{1, 1, 0}, {1, 1, 1}, {1, 0, 0}}));
+  EXPECT_EQ(differences(binding), (Longs{0, 1, -1}));
+}
+
 TEST(EncoderDecoderOnCpu, RefusesADecoderThatNeverComputesItsCrossAttention) {
   const auto error = error_of([] {
     Binding binding = with_cache(open("seq2seq_later_steps"), 8);

@@ -172,6 +172,16 @@ TEST(KvCache, CarriesPaddingThroughReorderForkAndTruncateButNotReset) {
   EXPECT_EQ(feed(source, {{1, 2}, {3, 4}}), (Floats{3, 1, 7, 1}));
 }
 
+TEST(KvCache, RemembersItsPaddingWhenItIsTruncatedIntoIt) {
+  Binding binding = summing(8, 2);
+  binding.set_padding({0, 3});
+  feed(binding, {{1, 2, 3, 4}, {99, 99, 99, 10}});
+  binding.truncate_state(2);
+  EXPECT_EQ(feed(binding, {{3, 4}, {99, 10}}), (Floats{10, 6, 10, 0}));
+  binding.truncate_state(0);
+  EXPECT_EQ(feed(binding, {{1}, {2}}), (Floats{1, 0, 2, 0}));
+}
+
 TEST(KvCache, RefusesToForkIntoACacheThatIsTooSmall) {
   Binding source = summing(8);
   Binding target = summing(2);

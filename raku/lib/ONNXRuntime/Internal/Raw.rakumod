@@ -424,6 +424,14 @@ sub ortbind_session_get_port(
 sub ortbind_session_get_state_pairs(int64 $session, Pointer $pairs is rw --> Pointer)
     is native(&library) is export { * }
 
+sub ortbind_session_get_port_layout(
+    int64 $session,
+    int32 $role,
+    int64 $index,
+    Pointer $pairs is rw
+    --> Pointer
+) is native(&library) is export { * }
+
 sub ortbind_session_get_statistics(int64 $session, Pointer $pairs is rw --> Pointer)
     is native(&library) is export { * }
 

@@ -352,12 +352,19 @@ public final class OrtIoBinding implements AutoCloseable {
     handle.check(RawBinding.resetState(number()));
   }
 
-  /** Keeps the first positions of the state. State of fixed shape can only go back to 0. */
+  /**
+   * Keeps the first positions of the state, and the padding unless the length is 0. Recurrent
+   * state, and a window that has slid, can only go back to 0.
+   */
   public void truncateState(long length) {
     handle.check(RawBinding.truncateState(number(), length));
   }
 
-  /** Makes row {@code i} of the batch the old row {@code rows[i]}, which may change its size. */
+  /**
+   * Makes row {@code i} of the batch the old row {@code rows[i]}, which may change its size. With a
+   * cache, an encoder's mask follows; any other input that belongs to the rows must be reordered
+   * too.
+   */
   public void reorderState(long... rows) {
     allocateState(scratch -> RawBinding.reorderState(number(), scratch.shape(rows), rows.length));
   }

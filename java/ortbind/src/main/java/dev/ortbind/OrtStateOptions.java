@@ -9,7 +9,7 @@ public final class OrtStateOptions {
   /** Starts from the defaults. */
   public OrtStateOptions() {}
 
-  /** Names the axis that grows. By default it is read from the dimensions' names. */
+  /** Names the axis that grows. By default it is read from the model. */
   public OrtStateOptions growingAxis(int axis) {
     options.set("axis", axis);
     return this;
@@ -33,7 +33,7 @@ public final class OrtStateOptions {
     return this;
   }
 
-  /** Sets the size of another free dimension. */
+  /** Sets the size of another free dimension. One without a name goes by its axis, as "3". */
   public OrtStateOptions dimension(String name, long size) {
     options.set("dimension", name, size);
     return this;

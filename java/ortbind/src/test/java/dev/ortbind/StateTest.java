@@ -113,6 +113,12 @@ class StateTest {
             .sequenceAxis(2)
             .batchAxis(0)
             .inPlace(false)
+            .windowOnly(true)
+            .refuseNewEncoderOutput(true)
+            .batchAxis("input_ids", 0)
+            .tokenAxis("input_ids", 1)
+            .noBatchAxis("logits")
+            .noTokenAxis("logits")
             .tokensInput("input_ids")
             .maskInput("attention_mask")
             .positionsInput("position_ids");

@@ -183,6 +183,22 @@ public final class RawSession {
     }
   }
 
+  private static volatile MethodHandle getPortLayoutHandle;
+
+  public static long getPortLayout(long session, int role, long index, MemorySegment pairs) {
+    final class Link {
+      static final MethodHandle HANDLE = getPortLayoutHandle;
+    }
+    if (getPortLayoutHandle == null) {
+      getPortLayoutHandle = Downcalls.link("ortbind_session_get_port_layout", "(JIJP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(session, role, index, pairs);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
   private static volatile MethodHandle getStatisticsHandle;
 
   public static long getStatistics(long session, MemorySegment pairs) {

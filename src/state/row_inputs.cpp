@@ -1,0 +1,181 @@
+#include "state/row_inputs.hpp"
+
+#include <cstring>
+
+#include "runtime/warning.hpp"
+#include "tensor/copying.hpp"
+
+namespace ortbind::core {
+namespace {
+
+/// The axis along which an input may have an entry for each row, and none for each new token.
+std::optional<size_t> row_axis(const Feed& feed, const ModelLayout& model, int64_t batch) {
+  const PortLayout& layout = model.of(*feed.port);
+  const Tensor* tensor = feed.tensor();
+  // Once cross-attention is computed, the model no longer reads the encoder's output.
+  const bool is_read =
+      layout.role == PortRole::kOther || layout.role == PortRole::kEncoderMask ||
+      (layout.role == PortRole::kEncoderOutput && model.find(PortRole::kCrossAttention) == nullptr);
+  if (!is_read || layout.tokens.axis || tensor == nullptr || tensor->bytes() == 0 ||
+      bits_of(tensor->type()) < 8 || (batch == 1 && layout.role != PortRole::kEncoderMask)) {
+    return std::nullopt;
+  }
+  const auto& declared = feed.port->shape;
+  for (size_t axis = 0; axis < tensor->shape().size(); ++axis) {
+    const bool may_be_batch = layout.batch.is_known()
+                                  ? axis == layout.batch.axis
+                                  : !declared || (*declared)[axis] == kFreeDimension;
+    if (may_be_batch && tensor->shape()[axis] == batch) {
+      return axis;
+    }
+  }
+  return std::nullopt;
+}
+
+/// On the host this is a check and not a transfer, so it is not counted.
+TensorPtr snapshot(const Tensor& tensor, const CopyContext& context) {
+  if (!tensor.memory().on_host()) {
+    return clone(tensor, tensor.memory(), context);
+  }
+  TensorPtr copy = Tensor::allocate(Memory::host(), tensor.type(), tensor.shape(), Fill::kAnything);
+  std::memcpy(copy->address().data, tensor.address().data, static_cast<size_t>(tensor.bytes()));
+  return copy;
+}
+
+/// `kept` is on the host.
+bool holds_the_same(const Tensor& kept, const Tensor& tensor, const CopyContext& context) {
+  if (kept.type() != tensor.type() || kept.shape() != tensor.shape()) {
+    return false;
+  }
+  const TensorPtr copy =
+      tensor.memory().on_host() ? nullptr : clone(tensor, Memory::host(), context);
+  return std::memcmp(kept.address().data, (copy ? *copy : tensor).address().data,
+                     static_cast<size_t>(kept.bytes())) == 0;
+}
+
+/// Whether picking these rows of a tensor on the host gives that tensor again.
+bool is_unchanged_by(const Tensor& tensor, size_t axis, std::span<const int64_t> rows) {
+  const ShapeView shape = tensor.shape();
+  if (shape[axis] != std::ssize(rows)) {
+    return false;
+  }
+  const int64_t item = byte_count(tensor.type(), element_count(shape.subspan(axis + 1)));
+  const auto* data = static_cast<const char*>(tensor.address().data);
+  for (int64_t start = 0; start < tensor.bytes(); start += shape[axis] * item) {
+    for (int64_t row = 0; row < shape[axis]; ++row) {
+      const int64_t other = rows[static_cast<size_t>(row)];
+      if (other != row && std::memcmp(data + start + (row * item), data + start + (other * item),
+                                      static_cast<size_t>(item)) != 0) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+TensorPtr pick_rows(const Tensor& tensor, size_t axis, std::span<const int64_t> rows,
+                    Memory& memory, const CopyContext& context) {
+  Shape shape = tensor.shape();
+  shape[axis] = std::ssize(rows);
+  std::vector<Selection::Span> spans;
+  for (const int64_t row : rows) {
+    spans.push_back({row, 1});
+  }
+  TensorPtr picked = Tensor::allocate(memory, tensor.type(), std::move(shape), Fill::kAnything);
+  select_along(tensor, axis, std::move(spans), *picked, context);
+  return picked;
+}
+
+}  // namespace
+
+bool RowInputs::is_stale(Record& record, const Feed& feed, bool is_encoders,
+                         const CopyContext& context) {
+  // What any other input means is unknown, so one that was bound anew is taken as it is.
+  if (record.rows.empty() || feed.tensor() == nullptr ||
+      (!is_encoders && record.stamp != feed.stamp)) {
+    return false;
+  }
+  if (!record.contents) {
+    if (record.stamp == feed.stamp) {
+      warn_once(text("the rows of a strict binding's cache were reordered, and ",
+                     feed.port->title(),
+                     " is on a device, where it cannot be checked; it must be reordered too"));
+    }
+    return false;
+  }
+  if (!record.contents->memory().on_host()) {
+    record.contents = clone(*record.contents, Memory::host(), context);
+  }
+  // As for the beams of one input.
+  if (is_unchanged_by(*record.contents, record.axis, record.rows)) {
+    record.rows.clear();
+    return false;
+  }
+  return holds_the_same(*record.contents, *feed.tensor(), context);
+}
+
+void RowInputs::follow(Request& request, const ModelLayout& layout, int64_t batch, bool strict,
+                       const CopyContext& context) {
+  for (Feed& feed : request.feeds) {
+    const Port& port = *feed.port;
+    const PortRole role = layout.of(port).role;
+    const bool is_encoders = role == PortRole::kEncoderMask || role == PortRole::kEncoderOutput;
+    const auto found = records_.find(port.name);
+    if (found != records_.end() && is_stale(found->second, feed, is_encoders, context)) {
+      Record& record = found->second;
+      if (!is_encoders || strict) {
+        fail(Code::kInvalidState, "the cache's rows were reordered, but ", port.title(),
+             " still has the old order; bind it in the new one, or, if it does not belong to the ",
+             "rows, set the option batch_axis.", port.name, " to none");
+      }
+      if (!record.followed) {
+        record.followed =
+            pick_rows(*record.contents, record.axis, record.rows, *port.place, context);
+      }
+      feed = {.port = &port, .value = record.followed.get()};
+      continue;
+    }
+    const auto axis = row_axis(feed, layout, batch);
+    if (!axis) {
+      records_.erase(port.name);
+      continue;
+    }
+    const Tensor& tensor = *feed.tensor();
+    const bool on_host = tensor.memory().on_host();
+    if (found != records_.end() && found->second.stamp == feed.stamp &&
+        found->second.rows.empty()) {
+      // Only a mask on the host is cheap enough to look at in every run.
+      if (!on_host || role != PortRole::kEncoderMask ||
+          holds_the_same(*found->second.contents, tensor, context)) {
+        continue;
+      }
+    }
+    records_[port.name] = {feed.stamp, *axis,
+                           strict && !on_host ? nullptr : snapshot(tensor, context)};
+  }
+}
+
+RowInputs RowInputs::reordered(std::span<const int64_t> rows) const {
+  RowInputs moved = *this;
+  for (auto& [name, record] : moved.records_) {
+    std::vector<int64_t> picked;
+    picked.reserve(rows.size());
+    for (const int64_t row : rows) {
+      picked.push_back(record.rows.empty() ? row : record.rows[static_cast<size_t>(row)]);
+    }
+    record.rows = std::move(picked);
+    record.followed.reset();
+  }
+  return moved;
+}
+
+RowInputs RowInputs::forked() const {
+  RowInputs copy = *this;
+  for (auto& [name, record] : copy.records_) {
+    record.stamp = kUnstamped;
+    record.followed.reset();
+  }
+  return copy;
+}
+
+}  // namespace ortbind::core
