@@ -1,4 +1,6 @@
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,25 +44,90 @@ Json to_json(const std::vector<Port>& ports) {
   return list;
 }
 
+using Layout = std::map<std::string, std::string>;
+
+struct LaidOutPort {
+  std::string name;
+  bool is_output = false;
+  Layout layout;
+};
+
+/// Empty for a model without a KV cache.
+std::vector<LaidOutPort> layout_of(const Session& session) {
+  std::vector<LaidOutPort> all;
+  const auto add = [&all](const std::vector<Port>& ports, const std::vector<Layout>& layouts,
+                          bool is_output) {
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      all.push_back({ports[i].name, is_output, layouts.at(i)});
+    }
+  };
+  if (!session.state_pairs().empty()) {
+    add(session.inputs(), session.input_layouts(), false);
+    add(session.outputs(), session.output_layouts(), true);
+  }
+  return all;
+}
+
+/// For one row. Nothing if there is no attention cache, or if a size is unknown.
+std::optional<std::int64_t> bytes_per_token(const std::vector<LaidOutPort>& ports) {
+  std::optional<std::int64_t> total;
+  for (const auto& [name, is_output, layout] : ports) {
+    if (!is_output && layout.at("role") == "attention_cache") {
+      if (!layout.contains("bytes_per_token")) {
+        return std::nullopt;
+      }
+      total = total.value_or(0) + std::stoll(layout.at("bytes_per_token"));
+    }
+  }
+  return total;
+}
+
+Json to_json(const std::vector<LaidOutPort>& ports) {
+  Json list = Json::array();
+  for (const auto& [name, is_output, layout] : ports) {
+    const auto axis = [&layout](const char* key) {
+      return layout.contains(key) ? Json(std::stoll(layout.at(key))) : Json();
+    };
+    const auto source = [&layout](const char* key) {
+      return layout.contains(key) && !layout.at(key).empty() ? Json(layout.at(key)) : Json();
+    };
+    list.push_back({{"name", name},
+                    {"is_output", is_output},
+                    {"role", layout.at("role")},
+                    {"role_source", source("role_source")},
+                    {"batch_axis", axis("batch_axis")},
+                    {"batch_axis_source", source("batch_axis_source")},
+                    {"token_axis", axis("token_axis")},
+                    {"token_axis_source", source("token_axis_source")}});
+  }
+  return list;
+}
+
 Json to_json(const Session& session) {
   const Session::Description about = session.describe();
   Json state = Json::array();
   for (const StatePair& pair : session.state_pairs()) {
     state.push_back({{"output", pair.output}, {"input", pair.input}});
   }
-  return {{"device", about.device},
-          {"inputs", to_json(session.inputs())},
-          {"initializers", to_json(session.initializers())},
-          {"outputs", to_json(session.outputs())},
-          {"state", state},
-          {"metadata",
-           {{"producer", about.producer},
-            {"domain", about.domain},
-            {"version", about.version},
-            {"description", about.description},
-            {"graph_name", about.graph_name},
-            {"graph_description", about.graph_description},
-            {"custom", about.metadata}}}};
+  Json report = {{"device", about.device},
+                 {"inputs", to_json(session.inputs())},
+                 {"initializers", to_json(session.initializers())},
+                 {"outputs", to_json(session.outputs())},
+                 {"state", state},
+                 {"metadata",
+                  {{"producer", about.producer},
+                   {"domain", about.domain},
+                   {"version", about.version},
+                   {"description", about.description},
+                   {"graph_name", about.graph_name},
+                   {"graph_description", about.graph_description},
+                   {"custom", about.metadata}}}};
+  if (const std::vector<LaidOutPort> layout = layout_of(session); !layout.empty()) {
+    const auto bytes = bytes_per_token(layout);
+    report["layout"] = to_json(layout);
+    report["cache_bytes_per_token"] = bytes ? Json(*bytes) : Json();
+  }
+  return report;
 }
 
 void print_section(const char* title, const Table& rows) {
@@ -83,6 +150,22 @@ Table state_rows(const std::vector<StatePair>& pairs) {
   Table rows;
   for (const StatePair& pair : pairs) {
     rows.push_back({pair.output, "->", pair.input});
+  }
+  return rows;
+}
+
+Table layout_rows(const std::vector<LaidOutPort>& ports) {
+  Table rows;
+  for (const LaidOutPort& port : ports) {
+    const auto fact = [&port](const std::string& key, const char* label) -> std::string {
+      if (!port.layout.contains(key)) {
+        return "";
+      }
+      const std::string& source = port.layout.at(key + "_source");
+      return label + port.layout.at(key) + (source.empty() ? "" : " (" + source + ")");
+    };
+    rows.push_back({port.name, fact("role", ""), fact("batch_axis", "batch on "),
+                    fact("token_axis", "tokens on ")});
   }
   return rows;
 }
@@ -117,6 +200,12 @@ void inspect(const Arguments& arguments) {
   print_section("Inputs with a default", port_rows(session.initializers()));
   print_section("Outputs", port_rows(session.outputs()));
   print_section("State", state_rows(session.state_pairs()));
+  const std::vector<LaidOutPort> layout = layout_of(session);
+  print_section("Layout", layout_rows(layout));
+  if (const auto bytes = bytes_per_token(layout)) {
+    print_line();
+    print_line("The cache takes " + std::to_string(*bytes) + " bytes a token in each row.");
+  }
   print_section("Metadata", metadata_rows(about));
 }
 

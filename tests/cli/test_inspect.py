@@ -63,6 +63,39 @@ def test_a_decoders_state_pairs_are_listed(cli):
     assert [expected[0]["output"], "->", expected[0]["input"]] in lines
 
 
+def test_a_caches_layout_has_roles_axes_sources_and_its_size(cli):
+    report = cli.json("inspect", cli.model("hybrid_gqa"))
+    ports = {port.pop("name"): list(port.values()) for port in report["layout"]}
+    assert ports["past_key_values.0.key"] == [
+        False,
+        "attention_cache",
+        "graph",
+        0,
+        "graph",
+        2,
+        "graph",
+    ]
+    assert ports["present.0.conv"] == [True, "recurrent", "convention", 0, "graph", None, None]
+    assert ports["attention_mask"] == [
+        False,
+        "mask",
+        "convention",
+        0,
+        "convention",
+        1,
+        "convention",
+    ]
+    # Two layers of keys and values, each two heads of eight float32.
+    assert report["cache_bytes_per_token"] == 2 * 2 * 2 * 8 * 4
+    text = " ".join(cli.succeed("inspect", cli.model("cache_by_heads")).stdout.split())
+    assert (
+        "x tokens (dimension_names) batch on 0 (convention) tokens on 2 (dimension_names)" in text
+    )
+    assert "The cache takes 16 bytes a token in each row." in text
+    unknown = cli.json("inspect", cli.model("decoder_open_sizes"), "--option", "optimization=none")
+    assert unknown["cache_bytes_per_token"] is None
+
+
 def test_a_model_cannot_drive_the_terminal(cli):
     name = "x\x1b[2J\x9b"
     inputs, outputs = [tensor(name, FLOAT, [1])], [tensor("y", FLOAT, [1])]
