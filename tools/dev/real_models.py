@@ -83,20 +83,20 @@ def speech() -> Path:
     return store.install("speech", inputs, fill) / "speech.wav"
 
 
-def exporters() -> Path:
-    """A Python with the exporters, transformers and onnxruntime.
+def exporters(name: str = "exporters") -> Path:
+    """A Python with the exporters that pins.toml lists by name, transformers and onnxruntime.
 
     PyTorch comes from conda-forge, because PyPI's needs gigabytes of NVIDIA libraries to import.
     """
     base = conda.environment("pytorch") / "bin/python"
-    packages = pins.pin("pip-over-conda", "exporters")
+    packages = pins.pin("pip-over-conda", name)
 
     def fill(folder: Path) -> None:
         process.run([base, "-m", "venv", "--system-site-packages", "--without-pip", folder])
         install = ["install", "--quiet", "--disable-pip-version-check", "--no-deps", "--no-compile"]
         process.run([folder / "bin/python", "-m", "pip", *install, *packages])
 
-    return store.install("exporters", [str(base), *packages], fill) / "bin/python"
+    return store.install(name, [str(base), *packages], fill) / "bin/python"
 
 
 def _optimum(name: str, task: str) -> Path:
