@@ -18,6 +18,7 @@
 #include "ortbind/cpp/runtime.hpp"
 #include "ortbind/cpp/session.hpp"
 #include "ortbind/cpp/shape.hpp"
+#include "ortbind/cpp/statistics.hpp"
 #include "ortbind/cpp/tensor.hpp"
 #include "ortbind/cpp/text.hpp"
 #include "ortbind/cpp/transfer.hpp"

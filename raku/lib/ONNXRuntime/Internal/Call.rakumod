@@ -9,6 +9,8 @@ use X::ONNXRuntime;
 
 my constant INT64 is export = -2 ** 63 .. 2 ** 63 - 1;
 
+my constant ROOM_RETRY_SECONDS = 0.002;
+
 my constant %EXCEPTIONS = (
     (ORTBIND_CODE_INVALID_ARGUMENT) => X::ONNXRuntime::InvalidArgument,
     (ORTBIND_CODE_CLOSED) => X::ONNXRuntime::Closed,
@@ -148,6 +150,28 @@ sub with-options(%named, &call --> Nil) is export is hidden-from-backtrace {
     my @strings = @options.map({ slip c-string(.key), c-string(.value) });
     my int64 @addresses = @strings.map({ +address-of($_) });
     check-retrying &call, address-of(@addresses), +@options;
+}
+
+#| The same for a call that queues a request. C<:timeout> is in seconds, and so is
+#| C<:wait-for-room>, unless it is True. The wait holds no thread.
+sub with-request-options(%named, &call --> Nil) is export is hidden-from-backtrace {
+    my %options = %named;
+    %options<timeout-us> = microseconds($_) with %options<timeout>:delete;
+    my $patience = %options<wait-for-room>:delete;
+    if $patience {
+        my $deadline = now + ($patience ~~ Bool ?? INT64.max !! microseconds($patience) / 1_000_000);
+        while now < $deadline {
+            return if is-accepted(%options, &call);
+            await Promise.in(ROOM_RETRY_SECONDS);
+        }
+    }
+    with-options %options, &call;
+}
+
+sub is-accepted(%options, &call --> Bool) is hidden-from-backtrace {
+    CATCH { when X::ONNXRuntime::QueueFull { return False } }
+    with-options %(|%options, :will-retry), &call;
+    True
 }
 
 multi options(Str, Any:U) { Empty }

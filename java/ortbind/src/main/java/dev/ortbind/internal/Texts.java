@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 
 /** Strings and lists of strings on their way to and from the core. */
@@ -60,6 +61,11 @@ public final class Texts {
     var numbers = new LinkedHashMap<String, Long>();
     pairs(texts).forEach((key, value) -> numbers.put(key, Long.parseLong(value)));
     return Collections.unmodifiableMap(numbers);
+  }
+
+  /** One of those integers, where not all values are. */
+  public static long number(Map<String, String> pairs, String key) {
+    return Long.parseLong(Objects.requireNonNull(pairs.get(key), key));
   }
 
   /** Refuses half of a surrogate pair, which Java's encoder would silently turn into '?'. */
