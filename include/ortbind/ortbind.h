@@ -35,6 +35,8 @@ typedef int64_t ortbind_binding;
 typedef int64_t ortbind_pool;
 typedef int64_t ortbind_completion;
 typedef int64_t ortbind_queue;
+typedef int64_t ortbind_batcher;
+typedef int64_t ortbind_stream;
 typedef struct ortbind_error ortbind_error;
 typedef struct ortbind_strings ortbind_strings;
 
@@ -586,6 +588,80 @@ ORTBIND_API ortbind_error* ortbind_pool_close(ortbind_pool pool);
  * Closing it gives it back, and the next caller finds it as new. */
 ORTBIND_API ortbind_error* ortbind_pool_take(ortbind_pool pool, int64_t microseconds,
                                              ortbind_binding* binding);
+
+/* ---- Batchers: many callers, whose requests run together ----
+ * `sessions` are of one model, such as one for each GPU.
+ *   output                 one that callers get; may repeat. By default all that are not state
+ *   padding.INPUT          the number that fills it up along its token axis, on the right
+ *   batch_axis.PORT        an axis or "none", where the model does not say; token_axis.PORT too
+ *   state.OUTPUT           the input that it feeds at a stream's next chunk, starting as zeros
+ *   max_batch_rows (256), max_batch_tokens    a request that is larger runs alone
+ *   adaptive               false fills batches to those limits, whether or not that pays
+ *   max_delay_us           how long a request waits for a batch to fill (0)
+ *   concurrent_runs        for each session; by default enough to use all cores
+ *   max_queued_requests (4096), max_queued_bytes (256 MiB)
+ *   allow_dependent_rows   batches and pads even if that changes a request's results */
+ORTBIND_API ortbind_error* ortbind_batcher_create(const ortbind_session* sessions,
+                                                  int64_t session_count, const char* const* options,
+                                                  int64_t option_count, ortbind_batcher* batcher);
+/* Requests that are waiting end with ORTBIND_CODE_CANCELLED. It waits for those that are running.
+ */
+ORTBIND_API ortbind_error* ortbind_batcher_close(ortbind_batcher batcher);
+/* The outputs that each request gets, in order. */
+ORTBIND_API ortbind_error* ortbind_batcher_get_output_names(ortbind_batcher batcher,
+                                                            ortbind_strings** names);
+/* Pairs. Integers: queued_requests, queued_bytes, accepted, refused, succeeded, failed, cancelled,
+ * timed_out, tokens, padded_tokens, retried_batches and best_batch_tokens. For each of batch_rows,
+ * waiting_us and running_us: NAME_count, NAME_sum, NAME_p50, NAME_p90, NAME_p99 and NAME_max.
+ * Text, which is empty if all is well: unbatched_because and unpadded_because. */
+ORTBIND_API ortbind_error* ortbind_batcher_get_statistics(ortbind_batcher batcher,
+                                                          ortbind_strings** pairs);
+/* Runs batches of copies of a typical request, in growing sizes, to allocate their memory and to
+ * learn which size pays. The statistics leave them out. */
+ORTBIND_API ortbind_error* ortbind_batcher_warm_up(ortbind_batcher batcher,
+                                                   const char* const* input_names,
+                                                   const ortbind_value* inputs,
+                                                   int64_t input_count);
+/* Checks and copies the inputs, and queues a request of any number of rows.
+ *   priority           higher goes first (0)
+ *   timeout_us         from when it is accepted, until ORTBIND_CODE_TIMED_OUT; 0 is none
+ *   wait_for_room_us   how long to wait before ORTBIND_CODE_QUEUE_FULL (0); -1 is for ever
+ *   will_retry         true keeps that refusal out of the statistics */
+ORTBIND_API ortbind_error* ortbind_batcher_submit(ortbind_batcher batcher,
+                                                  const char* const* input_names,
+                                                  const ortbind_value* inputs, int64_t input_count,
+                                                  const char* const* options, int64_t option_count,
+                                                  ortbind_completion* completion);
+/* For the completion of a batcher's request: waits, and gives its error or its outputs, once.
+ * `outputs` receives a handle to each, on the host, and `output_count` must be their number.
+ * `kinds`, unless it is NULL, receives their kinds. */
+ORTBIND_API ortbind_error* ortbind_completion_take_outputs(ortbind_completion completion,
+                                                           ortbind_value* outputs,
+                                                           int64_t output_count, int32_t* kinds);
+/* Those two calls in one. An idle batcher runs the request on the caller's thread. */
+ORTBIND_API ortbind_error* ortbind_batcher_run(ortbind_batcher batcher,
+                                               const char* const* input_names,
+                                               const ortbind_value* inputs, int64_t input_count,
+                                               const char* const* options, int64_t option_count,
+                                               ortbind_value* outputs, int64_t output_count,
+                                               int32_t* kinds);
+
+/* A stream is one caller's recurrent state in a batcher that has state, and has nothing to do with
+ * CUDA's streams. Its requests, or chunks, run in order, and each that succeeds advances it. */
+ORTBIND_API ortbind_error* ortbind_stream_open(ortbind_batcher batcher, ortbind_stream* stream);
+/* Chunks that have been accepted still run. */
+ORTBIND_API ortbind_error* ortbind_stream_close(ortbind_stream stream);
+/* Like ortbind_batcher_submit and ortbind_batcher_run. All chunks have the rows of the first. */
+ORTBIND_API ortbind_error* ortbind_stream_submit(ortbind_stream stream,
+                                                 const char* const* input_names,
+                                                 const ortbind_value* inputs, int64_t input_count,
+                                                 const char* const* options, int64_t option_count,
+                                                 ortbind_completion* completion);
+ORTBIND_API ortbind_error* ortbind_stream_run(ortbind_stream stream, const char* const* input_names,
+                                              const ortbind_value* inputs, int64_t input_count,
+                                              const char* const* options, int64_t option_count,
+                                              ortbind_value* outputs, int64_t output_count,
+                                              int32_t* kinds);
 
 #ifdef __cplusplus
 }

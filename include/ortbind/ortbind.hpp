@@ -4,6 +4,7 @@
 #define ORTBIND_ORTBIND_HPP
 
 // IWYU pragma: begin_exports
+#include "ortbind/cpp/batcher.hpp"
 #include "ortbind/cpp/binding.hpp"
 #include "ortbind/cpp/buffer.hpp"
 #include "ortbind/cpp/completion.hpp"

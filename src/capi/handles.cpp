@@ -109,8 +109,9 @@ void unpin(HandleSlot& slot, bool may_wait = true) {
 }
 
 const char* name_of(HandleKind kind) {
-  constexpr std::array kNames = {"memory",  "value", "buffer",     "transfer",        "session",
-                                 "binding", "pool",  "completion", "completion queue"};
+  constexpr std::array kNames = {"memory",           "value",   "buffer", "transfer",
+                                 "session",          "binding", "pool",   "completion",
+                                 "completion queue", "batcher", "stream"};
   return kNames[static_cast<size_t>(kind)];
 }
 

@@ -20,7 +20,9 @@ enum class HandleKind : uint8_t {
   kBinding,
   kPool,
   kCompletion,
-  kQueue
+  kQueue,
+  kBatcher,
+  kStream
 };
 
 struct alignas(kCacheLine) HandleSlot {

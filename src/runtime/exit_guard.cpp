@@ -1,5 +1,6 @@
 #include "runtime/exit_guard.hpp"
 
+#include <array>
 #include <bit>
 #include <chrono>
 #include <cstdlib>
@@ -10,7 +11,8 @@
 namespace ortbind::core {
 namespace {
 
-std::atomic<bool (*)()> interrupter{nullptr};
+/// One for each kind of object that runs models, with room to spare.
+std::array<std::atomic<bool (*)()>, 8> interrupters{};
 
 /// A hung device must not keep the process from ending.
 constexpr std::chrono::seconds kLongestWait{20};
@@ -30,9 +32,12 @@ void ExitGuard::arm() {
 }
 
 void ExitGuard::on_exit(bool (*interrupt)()) {
-  // Threads would fight over the cache line if each call wrote it.
-  if (interrupter.load(std::memory_order_relaxed) != interrupt) {
-    interrupter = interrupt;
+  for (auto& slot : interrupters) {
+    // Threads would fight over the cache line if each call wrote it.
+    auto held = slot.load(std::memory_order_relaxed);
+    if ((held == nullptr && slot.compare_exchange_strong(held, interrupt)) || held == interrupt) {
+      return;
+    }
   }
 }
 
@@ -46,8 +51,11 @@ void ExitGuard::drain() {
   while (busy && std::chrono::steady_clock::now() < deadline) {
     // Also the first time: a guard that was made just before the flag was set must become visible.
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    const auto interrupt = interrupter.load();
-    busy = interrupt != nullptr && interrupt();
+    busy = false;
+    for (const auto& slot : interrupters) {
+      const auto interrupt = slot.load();
+      busy = (interrupt != nullptr && interrupt()) || busy;
+    }
     PerThread<Depth>::for_each([&busy](const Depth& depth) { busy = busy || depth.guards != 0; });
   }
 #endif

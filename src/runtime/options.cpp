@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "runtime/error.hpp"
 
@@ -21,6 +22,36 @@ std::optional<int64_t> parse_integer(std::string_view digits) {
     return std::nullopt;
   }
   return value;
+}
+
+// strtod follows the process's locale, and not every C++ library has from_chars for floats.
+std::optional<double> parse_decimal(std::string_view written) {
+  const std::string lower = lowered(written);
+  std::string_view rest = lower;
+  const double sign = rest.starts_with('-') ? -1 : 1;
+  rest.remove_prefix(sign < 0 ? 1 : 0);
+  if (rest == "inf" || rest == "infinity") {
+    return sign * HUGE_VAL;
+  }
+  std::optional<int64_t> exponent = 0;
+  if (const size_t mark = rest.find('e'); mark != std::string_view::npos) {
+    exponent = parse_integer(rest.substr(mark + (rest.substr(mark).starts_with("e+") ? 2 : 1)));
+    rest = rest.substr(0, mark);
+  }
+  const size_t point = rest.find('.');
+  double digits = 0;
+  for (size_t i = 0; i < rest.size(); ++i) {
+    if (i != point && (rest[i] < '0' || rest[i] > '9')) {
+      return std::nullopt;
+    }
+    digits = i == point ? digits : (digits * 10) + (rest[i] - '0');
+  }
+  if (!exponent || rest.empty() || rest == ".") {
+    return std::nullopt;
+  }
+  const size_t decimals = point == std::string_view::npos ? 0 : rest.size() - point - 1;
+  const double power = static_cast<double>(*exponent) - static_cast<double>(decimals);
+  return sign * (power < 0 ? digits / std::pow(10.0, -power) : digits * std::pow(10.0, power));
 }
 
 Options::Options(const char* const* items, int64_t count) {

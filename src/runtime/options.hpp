@@ -23,6 +23,8 @@ struct PairArrays {
 
 /// A whole decimal number, or nothing.
 std::optional<int64_t> parse_integer(std::string_view digits);
+/// A number such as -0.5, 1e-3 or inf, or nothing.
+std::optional<double> parse_decimal(std::string_view written);
 
 /// Key/value options from the C ABI. Where a key repeats, the last value counts.
 class Options {

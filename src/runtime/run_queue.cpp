@@ -30,6 +30,11 @@ void RunQueue::leave() {
   }
 }
 
+bool RunQueue::has_waiting() {
+  const std::scoped_lock lock(mutex_);
+  return !jobs_.empty() && running_ >= width_;
+}
+
 void RunQueue::start_threads() {
   const std::scoped_lock lock(mutex_);
   while (threads_.size() < width_) {

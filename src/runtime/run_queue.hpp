@@ -37,6 +37,9 @@ class RunQueue {
   [[nodiscard]] bool try_enter();
   void leave();
 
+  /// Whether a job is waiting for a thread, so that one which could go on for long should yield.
+  [[nodiscard]] bool has_waiting();
+
   /// Call before the first push. This is apart from it so that a push cannot fail.
   void start_threads();
   void push(std::shared_ptr<Job> job) noexcept;

@@ -1,6 +1,7 @@
 #include "session/axis_tracing.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ortbind/ortbind.h"
 #include "runtime/error.hpp"
@@ -50,6 +51,7 @@ class AxisTracer {
     for (const OnnxNode& node : graph_.nodes) {
       if (node.is_standard()) {
         follow(node);
+        note_mixed_axes(node);
       }
     }
     AxisTrace trace;
@@ -63,6 +65,9 @@ class AxisTracer {
     }
     for (const AxisId id : new_tokens_) {
       trace.new_tokens.insert(root(id));
+    }
+    for (const auto& [id, op] : mixed_) {
+      trace.mixed.emplace(root(id), op);
     }
     return trace;
   }
@@ -226,6 +231,38 @@ class AxisTracer {
       follow_concat(node);
     } else if (const Axes data = axes_of(node.input(0)); data.is_whole) {
       follow_rearrangement(node, data.ids);
+    }
+  }
+
+  /// Notes the axes of its first operand that a node sums, sorts or normalises along.
+  void note_mixed_axes(const OnnxNode& node) {
+    const std::string& op = node.op_type;
+    const Axes data = axes_of(node.input(0));
+    const std::vector<int64_t>* listed = nullptr;
+    std::vector<int64_t> along;
+    if (op.starts_with("Reduce") || op == "CumSum") {
+      listed = list_of(node, "axes", 1);
+      const bool is_left_out = listed != nullptr ? listed->empty() : node.input(1).empty();
+      if (is_left_out && node.attribute("noop_with_empty_axes", 0) == 0) {
+        along.resize(data.ids.size());
+        std::iota(along.begin(), along.end(), -std::ssize(along));
+      }
+    } else if (is_among(op, " Softmax LogSoftmax Hardmax TopK LpNormalization ")) {
+      along = {node.attribute("axis", -1)};
+    } else if (is_among(op, " ArgMax ArgMin ")) {
+      along = {node.attribute("axis", 0)};
+    } else if (op == "MatMul") {
+      along = {-1};
+    } else if (op == "Gemm") {
+      along = {node.attribute("transA", 0) != 0 ? -2 : -1};
+    } else if (op == "BatchNormalization" && node.attribute("training_mode", 0) != 0) {
+      along = {0};
+    }
+    for (const int64_t entry : listed != nullptr && along.empty() ? *listed : along) {
+      if (const auto axis = axis_within(entry, data.ids.size());
+          axis && (entry < 0 || data.is_whole)) {
+        mixed_.emplace_back(data.ids[*axis], op);
+      }
     }
   }
 
@@ -492,6 +529,7 @@ class AxisTracer {
   std::unordered_map<std::string, Axes> values_;
   Ids batches_;
   Ids new_tokens_;
+  std::vector<std::pair<AxisId, std::string>> mixed_;
 };
 
 }  // namespace

@@ -36,6 +36,8 @@ struct AxisTrace {
   std::set<AxisId> batches;
   /// The axes that count the tokens which some operator adds to a cache.
   std::set<AxisId> new_tokens;
+  /// The axes along which positions affect each other, each with an operator that makes them.
+  std::map<AxisId, std::string> mixed;
 
   bool operator==(const AxisTrace&) const = default;
 };

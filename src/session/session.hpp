@@ -39,6 +39,8 @@ class Session {
   [[nodiscard]] Memory& memory() const { return *device().memory; }
   /// The caller's CUDA stream, or null.
   [[nodiscard]] void* stream() const { return settings_.stream; }
+  /// 0 if ORT chooses.
+  [[nodiscard]] int64_t intra_op_threads() const { return settings_.intra_op_threads; }
   /// Null without graph capture.
   [[nodiscard]] CapturedGraphs* graphs() const { return graphs_.get(); }
   /// Where its runs wait for a thread.

@@ -188,6 +188,7 @@ SessionSettings read_settings(const Options& options) {
   Pairs for_tensorrt = tensorrt_options(options);
 
   SessionSettings settings = {open_device(options.string("device").value_or("cpu"))};
+  settings.intra_op_threads = options.integer("intra_op_threads", 0, kMostThreads).value_or(0);
   Device& device = settings.device;
   const bool is_cuda = device.provider == &cuda_provider();
   const auto require = [&device](bool asked, bool possible, std::string_view option,

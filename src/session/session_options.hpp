@@ -12,6 +12,8 @@ struct SessionSettings {
   void* stream = nullptr;
   /// 0 without graph capture.
   int64_t most_graphs = 0;
+  /// 0 if ORT chooses.
+  int64_t intra_op_threads = 0;
   /// What tf32 and TensorRT's options come to for the provider.
   Pairs provider_options;
 };

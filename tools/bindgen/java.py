@@ -55,6 +55,11 @@ VARIANTS: dict[str, list[Variant]] = {
     "ortbind_binding_bind_state": _HOLDS_ONE,
     "ortbind_binding_run": [Variant(), Variant("Holding", holds=4), _HOLDS_ALL],
     "ortbind_pool_create": [Variant(), _HOLDS_ALL],
+    "ortbind_batcher_warm_up": [Variant(), _HOLDS_ALL],
+    "ortbind_batcher_submit": [Variant(), _HOLDS_ALL],
+    "ortbind_batcher_run": [Variant(), _HOLDS_ALL],
+    "ortbind_stream_submit": [Variant(), _HOLDS_ALL],
+    "ortbind_stream_run": [Variant(), _HOLDS_ALL],
 }
 
 # Object.wait is final, so no method can have its name.

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -72,7 +73,11 @@ OrtStatus* compute(void* /*kernel*/, OrtKernelContext* context) {
   void* target = nullptr;
   RETURN_IF_FAILED(api.GetTensorData(input, &source));
   RETURN_IF_FAILED(api.GetTensorMutableData(output, &target));
-  std::copy_n(static_cast<const float*>(source), count, static_cast<float*>(target));
+  const std::span values(static_cast<const float*>(source), count);
+  if (std::ranges::find(values, kPoison) != values.end()) {
+    return api.CreateStatus(ORT_FAIL, "poison came to the gate");
+  }
+  std::ranges::copy(values, static_cast<float*>(target));
   return nullptr;
 }
 

@@ -19,6 +19,9 @@ bool await_blocked(int runs);
 void fail_next();
 inline constexpr const char* kFailure = "the gate was told to fail";
 
+/// Every run that brings this value to the gate fails, as one with a token id out of range does.
+inline constexpr float kPoison = -12345;
+
 /// Runs `action` once, when a session that names this library is about to load its model.
 void before_next_load(std::function<void()> action);
 

@@ -29,6 +29,8 @@ void Gate::open() {
 
 void Gate::fail_next() { gate_operator::fail_next(); }
 
+float Gate::poison() { return gate_operator::kPoison; }
+
 std::filesystem::path Gate::library() { return gate_operator::library(); }
 
 Session open_gated(std::string_view model, const Options& options) {

@@ -30,6 +30,9 @@ class Gate {
   /// Makes the next run fail at the gate, with Code::kFailed.
   static void fail_next();
 
+  /// A value that fails every run which brings it to the gate, with Code::kFailed.
+  static float poison();
+
   /// For the session option `custom_op_library`.
   static std::filesystem::path library();
 

@@ -595,3 +595,91 @@ sub ortbind_pool_close(int64 $pool --> Pointer)
 
 sub ortbind_pool_take(int64 $pool, int64 $microseconds, int64 $binding is rw --> Pointer)
     is native(&library) is export { * }
+
+sub ortbind_batcher_create(
+    Pointer $sessions,
+    int64 $session-count,
+    Pointer $options,
+    int64 $option-count,
+    int64 $batcher is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_batcher_close(int64 $batcher --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_batcher_get_output_names(int64 $batcher, Pointer $names is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_batcher_get_statistics(int64 $batcher, Pointer $pairs is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_batcher_warm_up(
+    int64 $batcher,
+    Pointer $input-names,
+    Pointer $inputs,
+    int64 $input-count
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_batcher_submit(
+    int64 $batcher,
+    Pointer $input-names,
+    Pointer $inputs,
+    int64 $input-count,
+    Pointer $options,
+    int64 $option-count,
+    int64 $completion is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_completion_take_outputs(
+    int64 $completion,
+    Pointer $outputs,
+    int64 $output-count,
+    Pointer $kinds
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_batcher_run(
+    int64 $batcher,
+    Pointer $input-names,
+    Pointer $inputs,
+    int64 $input-count,
+    Pointer $options,
+    int64 $option-count,
+    Pointer $outputs,
+    int64 $output-count,
+    Pointer $kinds
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_stream_open(int64 $batcher, int64 $stream is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_stream_close(int64 $stream --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_stream_submit(
+    int64 $stream,
+    Pointer $input-names,
+    Pointer $inputs,
+    int64 $input-count,
+    Pointer $options,
+    int64 $option-count,
+    int64 $completion is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_stream_run(
+    int64 $stream,
+    Pointer $input-names,
+    Pointer $inputs,
+    int64 $input-count,
+    Pointer $options,
+    int64 $option-count,
+    Pointer $outputs,
+    int64 $output-count,
+    Pointer $kinds
+    --> Pointer
+) is native(&library) is export { * }

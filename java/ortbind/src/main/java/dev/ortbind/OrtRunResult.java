@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The outputs of {@link IoBindingSession#runWithBinding}.
+ * The outputs of {@link IoBindingSession#runWithBinding}, or of a request to an {@link OrtBatcher}.
  *
  * <p>It lends them until it is closed, and closing one of them does nothing. To keep one for
  * longer, {@linkplain OrtBindValue#retain retain} it.

@@ -1,6 +1,7 @@
 // Generated from include/ortbind/ortbind.h by tools/bindgen. Do not edit.
 package dev.ortbind.internal;
 
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** The functions {@code ortbind_completion_*}, each linked at its first call. */
@@ -67,6 +68,23 @@ public final class RawCompletion {
     }
     try {
       return (long) Link.HANDLE.invokeExact(completion, queue, tag);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle takeOutputsHandle;
+
+  public static long takeOutputs(
+      long completion, MemorySegment outputs, long outputCount, MemorySegment kinds) {
+    final class Link {
+      static final MethodHandle HANDLE = takeOutputsHandle;
+    }
+    if (takeOutputsHandle == null) {
+      takeOutputsHandle = Downcalls.link("ortbind_completion_take_outputs", "(JPJP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(completion, outputs, outputCount, kinds);
     } catch (Throwable thrown) {
       throw Downcalls.unchecked(thrown);
     }
