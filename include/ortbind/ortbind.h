@@ -503,7 +503,8 @@ ORTBIND_API ortbind_error* ortbind_binding_set_graph_capture(ortbind_binding bin
 /* Neither waits for the run nor cancels it. */
 ORTBIND_API ortbind_error* ortbind_completion_close(ortbind_completion completion);
 /* Waits for the run and gives its error, if any, as often as it is called. The first wait, here or
- * by ortbind_binding_wait, makes the binding usable again. */
+ * by ortbind_binding_wait, makes the binding usable again. If the run failed, runs that read its
+ * outputs keep failing until ortbind_binding_wait is called or those outputs are written again. */
 ORTBIND_API ortbind_error* ortbind_completion_wait(ortbind_completion completion);
 /* Like ortbind_binding_cancel, but it never affects a later run. */
 ORTBIND_API ortbind_error* ortbind_completion_cancel(ortbind_completion completion);

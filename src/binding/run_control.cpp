@@ -88,6 +88,9 @@ std::shared_ptr<ScheduledRun> RunControl::schedule(ScheduledRun::Mode mode) {
   const std::scoped_lock lock(mutex_);
   current_ = scheduled;
   current_is_blocking_ = blocking;
+  if (!blocking) {
+    last_started_ = scheduled->acknowledgement();
+  }
   return scheduled;
 }
 
@@ -100,19 +103,25 @@ CompletionPtr RunControl::start() {
   return scheduled;
 }
 
-CompletionPtr RunControl::started_run() {
+CompletionPtr RunControl::acknowledge_started_run(bool even_if_collected) {
   const std::scoped_lock lock(mutex_);
-  return current_is_blocking_ ? nullptr : current_;
+  CompletionPtr started = current_is_blocking_ ? nullptr : current_;
+  // This may be before the run's end, but until it is collected its failure counts anyway.
+  if (last_started_ && (started || even_if_collected)) {
+    *last_started_ = true;
+  }
+  last_started_.reset();
+  return started;
 }
 
 void RunControl::wait() {
-  if (const CompletionPtr started = started_run()) {
+  if (const CompletionPtr started = acknowledge_started_run(/*even_if_collected=*/true)) {
     started->wait();
   }
 }
 
 void RunControl::finish() noexcept {
-  if (const CompletionPtr started = started_run()) {
+  if (const CompletionPtr started = acknowledge_started_run(/*even_if_collected=*/false)) {
     started->finish();
   }
 }

@@ -20,9 +20,11 @@ class RunControl {
 
   void run();
   CompletionPtr start();
-  /// Waits for the started run, if there is one, and throws its failure.
+  /// Waits for the started run, if there is one, and throws its failure. Also if its completion has
+  /// been waited for, later runs may then read what it failed to write.
   void wait();
-  /// The same for a run whose outcome no one wants.
+  /// Waits for a run whose outcome no one wants. One that is already collected belongs to a future,
+  /// whose owner may yet have to learn of its failure.
   void finish() noexcept;
   void cancel(StopReason reason = {}) noexcept;
 
@@ -31,7 +33,7 @@ class RunControl {
   [[nodiscard]] bool try_direct_run();
   void end_direct_run(bool failed) noexcept;
   [[nodiscard]] std::shared_ptr<ScheduledRun> schedule(ScheduledRun::Mode mode);
-  [[nodiscard]] CompletionPtr started_run();
+  [[nodiscard]] CompletionPtr acknowledge_started_run(bool even_if_collected);
 
   const Session& session_;
   Gate& gate_;
@@ -43,6 +45,7 @@ class RunControl {
   /// Null unless there is a scheduled run that has not been waited for.
   CompletionPtr current_;
   bool current_is_blocking_ = false;
+  Acknowledgement last_started_;
   /// The time-out of a direct run.
   std::optional<Alarm> alarm_;
 };

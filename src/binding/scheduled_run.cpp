@@ -12,7 +12,8 @@ ScheduledRun::ScheduledRun(Owner owner, Mode mode, std::chrono::microseconds tim
       owner_(std::move(owner)),
       mode_(mode),
       queue_(owner_.session.run_queue()),
-      dependencies_(owner_.gate) {
+      dependencies_(owner_.gate,
+                    mode == Mode::kBlocking ? nullptr : std::make_shared<std::atomic<bool>>()) {
   if (mode == Mode::kInBackground || queue_.is_serial()) {
     queue_.start_threads();
   }
@@ -32,8 +33,9 @@ void ScheduledRun::on_ready() noexcept {
 }
 
 void ScheduledRun::on_input_failed() noexcept {
-  abort(make_failure(Code::kFailed, "the run that was to write an input of this one has failed or ",
-                     "was cancelled; wait for that one to get its error"));
+  abort(
+      make_failure(Code::kFailed, "the run that was to write an input of this one has failed or ",
+                   "was cancelled; wait for that one to get its error, and write the input again"));
 }
 
 void ScheduledRun::hand_to_worker() noexcept {

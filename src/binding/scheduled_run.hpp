@@ -41,6 +41,10 @@ class ScheduledRun final : public Completion,
   /// Unless the mode is kInBackground, the caller then calls this, which returns once the run has
   /// been executed or has failed.
   void run_for_caller();
+  /// Null for a blocking run.
+  [[nodiscard]] const Acknowledgement& acknowledgement() const {
+    return dependencies_.acknowledgement();
+  }
 
  private:
   void on_ready() noexcept override;

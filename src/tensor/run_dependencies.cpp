@@ -45,7 +45,8 @@ void Wakeups::deliver() noexcept {
   outermost = nullptr;
 }
 
-RunDependencies::RunDependencies(Gate& gate) {
+RunDependencies::RunDependencies(Gate& gate, Acknowledgement acknowledgement)
+    : acknowledgement_(std::move(acknowledgement)) {
   // Several ports can share a storage, and a run must not wait for itself.
   std::vector<StorageUsers*> storages;
   storages.reserve(gate.uses().size());

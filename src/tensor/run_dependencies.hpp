@@ -11,6 +11,10 @@ namespace ortbind::core {
 class RunDependencies;
 class StorageUsers;
 
+/// Set once the user has waited for a started run, and so knows how it ended. That is not the same
+/// as a wait on its completion, which a language makes by itself for every future.
+using Acknowledgement = std::shared_ptr<std::atomic<bool>>;
+
 /// A run's place in the line for one storage. It is under that storage's lock.
 struct Ticket : ListNode<Ticket> {
   RunDependencies* run = nullptr;
@@ -54,24 +58,28 @@ class RunDependencies : public ListNode<Wakeups> {
     virtual void on_input_failed() noexcept = 0;
   };
 
-  /// For the tensors of a gate that the caller holds until release.
-  explicit RunDependencies(Gate& gate);
+  /// For the tensors of a gate that the caller holds until release. A blocking run has no
+  /// `acknowledgement`, since its caller cannot miss its failure.
+  RunDependencies(Gate& gate, Acknowledgement acknowledgement);
 
   /// `listener` owns this object.
   void enqueue(const std::shared_ptr<Listener>& listener) noexcept;
   /// Ends the run's use of its tensors, or its wait for them. If it `failed`, so do the runs that
-  /// read its outputs, both those behind it and those that start before forget_failure.
+  /// read its outputs, both those behind it and those that start before forget_failure. Later ones
+  /// fail too, until the failure is acknowledged or something else writes those outputs.
   void release(bool failed) noexcept;
-  /// For a run that was released as failed, when its failure has been reported.
+  /// For a run that was released as failed, when it is collected.
   void forget_failure() noexcept;
 
   // For the storages, under their locks.
   void grant(Wakeups& wakeups) noexcept;
   void fail_input(Wakeups& wakeups) noexcept;
+  [[nodiscard]] const Acknowledgement& acknowledgement() const { return acknowledgement_; }
 
  private:
   friend class Wakeups;
 
+  Acknowledgement acknowledgement_;
   /// One for each storage.
   std::vector<Ticket> tickets_;
   std::weak_ptr<Listener> listener_;

@@ -8,7 +8,8 @@
 namespace ortbind::core {
 
 void StorageUsers::update_gate(TensorUse& use) const {
-  const bool dirty = is_shared() || !queued_.empty() || copies_exclude(use.writes_);
+  const bool dirty =
+      is_shared() || !queued_.empty() || unseen_failure_ != nullptr || copies_exclude(use.writes_);
   if (std::exchange(use.dirties_gate_, dirty) == dirty) {
     return;
   }
@@ -27,6 +28,13 @@ void StorageUsers::update_gates(bool of_readers_too) const {
     for (TensorUse& use : readers_) {
       update_gate(use);
     }
+  }
+}
+
+void StorageUsers::set_unseen_failure(Acknowledgement failure) {
+  if (unseen_failure_ != failure) [[unlikely]] {
+    unseen_failure_ = std::move(failure);
+    update_gates(true);
   }
 }
 
@@ -86,6 +94,9 @@ StorageUsers::CopyStart StorageUsers::begin_copy(bool writes, bool may_wait) {
   };
   const bool run_writes = any_has_run(writers_);
   if (!run_writes && !(writes && any_has_run(readers_))) [[likely]] {
+    if (writes) {
+      set_unseen_failure(nullptr);
+    }
     return CopyStart::kStarted;
   }
   --copies;
@@ -127,8 +138,12 @@ void StorageUsers::fail_readers(Line::Iterator first, Wakeups& wakeups) const {
 
 void StorageUsers::enqueue(Ticket& ticket, Wakeups& wakeups) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (ticket.reads && failed_writers_ > 0) {
+  const bool is_unseen = unseen_failure_ != nullptr && !*unseen_failure_;
+  if (ticket.reads && (failed_writers_ > 0 || is_unseen)) {
     ticket.run->fail_input(wakeups);
+  }
+  if (ticket.writes || !is_unseen) {
+    set_unseen_failure(nullptr);
   }
   waiting_.push_back(ticket);
   waiting_readers_ += ticket.reads ? 1 : 0;
@@ -140,6 +155,9 @@ void StorageUsers::release(Ticket& ticket, bool failed, Wakeups& wakeups) noexce
   const bool is_waiting = ticket.is_linked();
   if (failed && ticket.writes) {
     ++failed_writers_;
+    if (const Acknowledgement& acknowledgement = ticket.run->acknowledgement()) {
+      set_unseen_failure(acknowledgement);
+    }
     fail_readers(is_waiting ? Line::after(ticket) : waiting_.begin(), wakeups);
   }
   if (is_waiting) {

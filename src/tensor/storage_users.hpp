@@ -62,6 +62,7 @@ class StorageUsers {
   /// Makes the gate of a use dirty, or clean again, to match the present state.
   void update_gate(TensorUse& use) const;
   void update_gates(bool of_readers_too) const;
+  void set_unseen_failure(Acknowledgement failure);
   void grant_waiting(Wakeups& wakeups);
   void fail_readers(Line::Iterator first, Wakeups& wakeups) const;
 
@@ -73,8 +74,11 @@ class StorageUsers {
   int waiting_readers_ = 0;
   int reading_runs_ = 0;
   int writing_runs_ = 0;
-  /// Runs that were to write the storage, have failed, and have not been waited for.
+  /// Runs that were to write the storage, have failed, and have not been collected.
   int failed_writers_ = 0;
+  /// Of the last started run that failed to write the storage, unless it has been written since. It
+  /// outlasts that run's binding, and makes the gates dirty so that every run looks at it.
+  Acknowledgement unseen_failure_;
   int reading_copies_ = 0;
   int writing_copies_ = 0;
   int waiting_copies_ = 0;

@@ -257,6 +257,30 @@ TEST_F(Completions, EachKeepsTheOutcomeOfItsOwnRun) {
   EXPECT_EQ(floats(shared_), linear({1, 2}));
 }
 
+TEST_F(Completions, AFailureSpoilsLaterRunsUntilItsBindingIsWaitedForOrItsOutputIsWritten) {
+  Binding consumer = reader();
+  const auto spoil = [&] {
+    Gate::fail_next();
+    EXPECT_ERROR(producer_.submit().wait(), Code::kFailed);
+    EXPECT_ERROR(consumer.run(), Code::kFailed, "was to write an input");
+  };
+  spoil();
+  producer_.wait();
+  consumer.run();
+
+  spoil();
+  producer_.run();
+  consumer.run();
+  EXPECT_EQ(floats(consumer.output("y")), linear(linear({1, 2})));
+
+  spoil();
+  producer_.close();
+  EXPECT_ERROR(consumer.run(), Code::kFailed, "was to write an input");
+  shared_.write(Floats{3, 4});
+  consumer.run();
+  EXPECT_EQ(floats(consumer.output("y")), linear({3, 4}));
+}
+
 TEST_F(Completions, CancellingOneNeverReachesALaterRun) {
   const Completion first = producer_.submit();
   first.wait();

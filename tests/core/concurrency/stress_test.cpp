@@ -237,6 +237,9 @@ class Game {
       EXPECT_EQ(queue_.poll(), *player.run);
     }
     run_at(*player.run).error = code_of(error_of([&] { player.completion.wait(); }));
+    if (player.binding) {
+      player.binding->wait();  // Or later runs that read its output would fail with it.
+    }
     player.run.reset();
   }
 

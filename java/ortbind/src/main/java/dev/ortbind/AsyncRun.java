@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,14 +38,34 @@ final class AsyncRun extends CompletableFuture<@Nullable Void> {
   public @Nullable Void join() {
     run.awaitEndUninterruptibly();
     publishIfNothingDepends();
-    return super.join();
+    try {
+      return super.join();
+    } finally {
+      acknowledgeFailure();
+    }
   }
 
   @Override
   public @Nullable Void get() throws InterruptedException, ExecutionException {
     run.awaitEnd();
     publishIfNothingDepends();
-    return super.get();
+    try {
+      return super.get();
+    } catch (ExecutionException | CancellationException failure) {
+      acknowledgeFailure();
+      throw failure;
+    }
+  }
+
+  @Override
+  public @Nullable Void get(long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    try {
+      return super.get(timeout, unit);
+    } catch (ExecutionException | CancellationException failure) {
+      acknowledgeFailure();
+      throw failure;
+    }
   }
 
   /** Waits for the run to stop, so that false can mean that it succeeded and state advanced. */
@@ -54,6 +75,9 @@ final class AsyncRun extends CompletableFuture<@Nullable Void> {
       cancelRequested = true;
       stopAndCollect();
       publish();
+    }
+    if (isCancelled()) {
+      acknowledgeFailure();
     }
     return isCancelled();
   }
@@ -111,6 +135,13 @@ final class AsyncRun extends CompletableFuture<@Nullable Void> {
   private void publishIfNothingDepends() {
     if (!isDone() && getNumberOfDependents() == 0) {
       publish();
+    }
+  }
+
+  /** Not after {@code complete}, which hides the run's failure from those who wait. */
+  private void acknowledgeFailure() {
+    if (isCompletedExceptionally()) {
+      run.acknowledge();
     }
   }
 

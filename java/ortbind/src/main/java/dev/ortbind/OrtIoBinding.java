@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,9 @@ public final class OrtIoBinding implements AutoCloseable {
   private final AtomicBoolean entered = new AtomicBoolean();
 
   private volatile @Nullable StartedRun lastStarted;
+
+  // The core's wait is for the last started run, so none may start while one is acknowledged.
+  private final ReentrantLock starting = new ReentrantLock();
 
   /** Makes a binding with nothing bound. It keeps the session alive. */
   public OrtIoBinding(IoBindingSession session) {
@@ -216,6 +220,7 @@ public final class OrtIoBinding implements AutoCloseable {
     }
     Throwable failure = run.collect();
     if (failure != null && !run.hasCallback()) {
+      run.acknowledge();
       throw Downcalls.unchecked(failure);
     }
   }
@@ -420,6 +425,9 @@ public final class OrtIoBinding implements AutoCloseable {
       if (run != null && !run.isCollected()) {
         run.awaitEndUninterruptibly();
         run.collect();
+        if (!run.hasCallback()) {
+          run.acknowledge();
+        }
       }
     } finally {
       handle.close();
@@ -430,6 +438,23 @@ public final class OrtIoBinding implements AutoCloseable {
   void open(Scratch.Call opener) {
     handle.open(opener);
     session.handle.keepAlive();
+  }
+
+  /** Lets later runs read what a collected run failed to write, unless another has started. */
+  @SuppressWarnings("ReferenceEquality") // A run has no other equality.
+  void acknowledge(StartedRun run) {
+    if (starting.tryLock()) {
+      try {
+        if (lastStarted == run) {
+          long error = RawBinding.await(handle.getEvenIfClosed());
+          if (!Errors.discardIf(error, Abi.CODE_CLOSED)) {
+            handle.check(error);
+          }
+        }
+      } finally {
+        starting.unlock();
+      }
+    }
   }
 
   IoBindingSession session() {
@@ -458,8 +483,13 @@ public final class OrtIoBinding implements AutoCloseable {
   private void start(StartedRun run) {
     long number = enter();
     try {
-      run.submit(number);
-      lastStarted = run;
+      starting.lock();
+      try {
+        run.submit(number);
+        lastStarted = run;
+      } finally {
+        starting.unlock();
+      }
     } finally {
       leave();
     }

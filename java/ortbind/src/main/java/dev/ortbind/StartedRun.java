@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * One run that was started, and its completion in the core.
  *
  * <p>It <em>ends</em> in the core, which the completion queue reports, so waiting only parks. Then
- * it is <em>collected</em>, which makes its binding usable again.
+ * it is <em>collected</em>, which makes its binding usable again. A failure is
+ * <em>acknowledged</em> only when the user has waited for it: until then, runs that read its
+ * outputs fail too.
  */
 final class StartedRun {
   private final Handle completion = new Handle(StartedRun.class, RawCompletion::close);
@@ -24,8 +26,8 @@ final class StartedRun {
   private final @Nullable Runnable callback;
 
   // While the queue holds this run, that keeps the binding from being reaped as forgotten.
-  @SuppressWarnings({"unused", "UnusedVariable"})
-  private @Nullable OrtIoBinding binding;
+  // Null once there is nothing left to collect or to acknowledge.
+  private volatile @Nullable OrtIoBinding binding;
 
   private boolean listening;
   private @Nullable Throwable failure;
@@ -108,6 +110,15 @@ final class StartedRun {
     }
   }
 
+  /** Call once it is collected, when its outcome has reached the user. */
+  void acknowledge() {
+    OrtIoBinding owner = binding;
+    if (owner != null) {
+      owner.acknowledge(this);
+      binding = null;
+    }
+  }
+
   /** Stops and collects a run that cannot be listened for. */
   void abandon() {
     try {
@@ -121,7 +132,9 @@ final class StartedRun {
     try {
       completion.close();
     } finally {
-      binding = null;
+      if (failure == null) {
+        binding = null;
+      }
       collected = true;
       ended.complete(null);
     }

@@ -10,7 +10,9 @@ import static dev.ortbind.testing.Fixtures.open;
 import static dev.ortbind.testing.Fixtures.read;
 import static dev.ortbind.testing.Fixtures.rows;
 import static dev.ortbind.testing.LeakCheck.own;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ortbind.testing.Fixtures;
 import dev.ortbind.testing.Gate;
@@ -20,9 +22,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -138,6 +142,61 @@ class OrderedRunsTest {
       reader.await();
       assertThat(read(reader, "y")).containsExactly(22, 32);
     }
+  }
+
+  /** Returns when the run has failed and been collected, though nobody has waited on its future. */
+  private static CompletableFuture<Void> failUnseen(OrtIoBinding producer) {
+    Gate.failNextRun();
+    CompletableFuture<Void> run = producer.runAsync();
+    assertThat(run.handle((nothing, failure) -> failure).join()).hasMessageContaining("told to");
+    return run;
+  }
+
+  @Test
+  void aConsumerThatStartsAfterItsProducersFutureHasFailedFailsToo() {
+    OrtDeviceTensor stale = rows(-777, -777);
+    OrtIoBinding producer = producer(Gate.session("gated"), stale);
+    OrtIoBinding consumer = readers(stale, 1).getFirst();
+    assertThat(failUnseen(producer)).isCompletedExceptionally();
+    producer.await(); // It throws nothing for a future, so it tells nothing either.
+    assertRefused(FAILED, consumer::run, "was to write an input");
+
+    producer.close();
+    assertRefused(FAILED, consumer::run, "was to write an input");
+    assertRefused(FAILED, () -> open("linear").runWithBinding(Map.of("x", stale), List.of("y")));
+    stale.copyFrom(new float[] {4, 6});
+    consumer.run();
+    assertThat(read(consumer, "y")).containsExactly(22, 32);
+  }
+
+  @Test
+  void aFailureThatWasWaitedForOrRetriedSpoilsNoLaterRun() {
+    OrtDeviceTensor shared = rows(0, 0);
+    OrtIoBinding producer = producer(Gate.session("gated"), shared);
+    OrtIoBinding consumer = readers(shared, 1).getFirst();
+    List<Consumer<CompletableFuture<Void>>> reactions =
+        List.of(
+            run -> assertThatThrownBy(run::join).hasMessageContaining("told to"),
+            run -> assertThatThrownBy(run::get).hasMessageContaining("told to"),
+            run -> assertThatThrownBy(() -> run.get(1, MINUTES)).hasMessageContaining("told to"),
+            run -> producer.run());
+    for (Consumer<CompletableFuture<Void>> reaction : reactions) {
+      CompletableFuture<Void> run = failUnseen(producer);
+      assertRefused(FAILED, consumer::run);
+      reaction.accept(run);
+      consumer.run();
+    }
+    assertThat(read(consumer, "y")).containsExactly(22, 32);
+
+    Gate.failNextRun();
+    producer.start();
+    assertThatThrownBy(producer::await).hasMessageContaining("told to");
+    consumer.run();
+
+    CompletableFuture<Void> earlier = failUnseen(producer);
+    assertThat(failUnseen(producer)).isCompletedExceptionally();
+    assertThatThrownBy(earlier::join).hasMessageContaining("told to");
+    assertRefused(FAILED, consumer::run, "was to write an input");
   }
 
   @Test
