@@ -33,7 +33,8 @@ void check_pairs(const Session& session, const ModelLayout& layout, const Option
     }
     if (!pair.input->shape && pair.axes.empty()) {
       fail(Code::kInvalidArgument, "the model does not give the dimensions of ",
-           pair.input->title(), "; bind each pair with bind_state and an initial value");
+           pair.input->title(),
+           "; bind each pair with bind_state, an initial value and, if it grows, the option axis");
     }
   }
   if (!options.with_prefix("pair.").empty()) {

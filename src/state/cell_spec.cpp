@@ -145,7 +145,7 @@ CellSpec state_spec(const Session& session, const Port& output, const Port& inpu
     input.check_tensor(initial->type(), initial->shape());
   } else if (!input.shape) {
     fail(Code::kInvalidArgument, "the model does not give the shape of ", input.title(),
-         "; give the state an initial value");
+         "; give the state an initial value and, if it grows, the option axis");
   }
   PortAxes before = input.shape ? axes_of(input, session.facts()) : PortAxes{};
   PortAxes after = axes_of(output, session.facts());

@@ -1,5 +1,6 @@
 #include "state/row_inputs.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/warning.hpp"
@@ -33,12 +34,15 @@ std::optional<size_t> row_axis(const Feed& feed, const ModelLayout& model, int64
 }
 
 /// On the host this is a check and not a transfer, so it is not counted.
-TensorPtr snapshot(const Tensor& tensor, const CopyContext& context) {
-  if (!tensor.memory().on_host()) {
-    return clone(tensor, tensor.memory(), context);
+TensorPtr snapshot(const Tensor& tensor, CopyBatch& copies) {
+  const bool on_host = tensor.memory().on_host();
+  TensorPtr copy = Tensor::allocate(on_host ? Memory::host() : tensor.memory(), tensor.type(),
+                                    tensor.shape(), Fill::kAnything);
+  if (on_host) {
+    std::memcpy(copy->address().data, tensor.address().data, static_cast<size_t>(tensor.bytes()));
+  } else {
+    copies.copy(copy, tensor);
   }
-  TensorPtr copy = Tensor::allocate(Memory::host(), tensor.type(), tensor.shape(), Fill::kAnything);
-  std::memcpy(copy->address().data, tensor.address().data, static_cast<size_t>(tensor.bytes()));
   return copy;
 }
 
@@ -53,24 +57,29 @@ bool holds_the_same(const Tensor& kept, const Tensor& tensor, const CopyContext&
                      static_cast<size_t>(kept.bytes())) == 0;
 }
 
-/// Whether picking these rows of a tensor on the host gives that tensor again.
-bool is_unchanged_by(const Tensor& tensor, size_t axis, std::span<const int64_t> rows) {
+/// For each row of a tensor on the host, the first row that holds the same.
+std::vector<int64_t> first_equal_rows(const Tensor& tensor, size_t axis) {
   const ShapeView shape = tensor.shape();
-  if (shape[axis] != std::ssize(rows)) {
-    return false;
-  }
   const int64_t item = byte_count(tensor.type(), element_count(shape.subspan(axis + 1)));
   const auto* data = static_cast<const char*>(tensor.address().data);
-  for (int64_t start = 0; start < tensor.bytes(); start += shape[axis] * item) {
-    for (int64_t row = 0; row < shape[axis]; ++row) {
-      const int64_t other = rows[static_cast<size_t>(row)];
-      if (other != row && std::memcmp(data + start + (row * item), data + start + (other * item),
-                                      static_cast<size_t>(item)) != 0) {
+  const auto are_equal = [&](int64_t one, int64_t other) {
+    for (int64_t start = 0; one != other && start < tensor.bytes(); start += shape[axis] * item) {
+      if (std::memcmp(data + start + (one * item), data + start + (other * item),
+                      static_cast<size_t>(item)) != 0) {
         return false;
       }
     }
+    return true;
+  };
+  std::vector<int64_t> firsts;
+  for (int64_t row = 0; row < shape[axis]; ++row) {
+    int64_t first = 0;
+    while (!are_equal(first, row)) {
+      ++first;
+    }
+    firsts.push_back(first);
   }
-  return true;
+  return firsts;
 }
 
 TensorPtr pick_rows(const Tensor& tensor, size_t axis, std::span<const int64_t> rows,
@@ -106,8 +115,14 @@ bool RowInputs::is_stale(Record& record, const Feed& feed, bool is_encoders,
   if (!record.contents->memory().on_host()) {
     record.contents = clone(*record.contents, Memory::host(), context);
   }
-  // As for the beams of one input.
-  if (is_unchanged_by(*record.contents, record.axis, record.rows)) {
+  if (record.first_equal.empty()) {
+    record.first_equal = first_equal_rows(*record.contents, record.axis);
+  }
+  const auto first_equal_to = [&record](int64_t row) {
+    return record.first_equal[static_cast<size_t>(row)];
+  };
+  // As for the beams of one input, each row may have taken the place of one just like it.
+  if (std::ranges::equal(record.rows, record.first_equal, {}, first_equal_to)) {
     record.rows.clear();
     return false;
   }
@@ -116,6 +131,8 @@ bool RowInputs::is_stale(Record& record, const Feed& feed, bool is_encoders,
 
 void RowInputs::follow(Request& request, const ModelLayout& layout, int64_t batch, bool strict,
                        const CopyContext& context) {
+  CopyBatch copies(context);
+  std::map<std::string, Record> fresh;
   for (Feed& feed : request.feeds) {
     const Port& port = *feed.port;
     const PortRole role = layout.of(port).role;
@@ -150,8 +167,11 @@ void RowInputs::follow(Request& request, const ModelLayout& layout, int64_t batc
         continue;
       }
     }
-    records_[port.name] = {feed.stamp, *axis,
-                           strict && !on_host ? nullptr : snapshot(tensor, context)};
+    fresh[port.name] = {feed.stamp, *axis, strict && !on_host ? nullptr : snapshot(tensor, copies)};
+  }
+  copies.finish();
+  for (auto& [name, record] : fresh) {
+    records_[name] = std::move(record);
   }
 }
 

@@ -32,6 +32,8 @@ class RowInputs {
     std::vector<int64_t> rows;
     /// `contents` in that order, once it was needed.
     TensorPtr followed;
+    /// For each row of `contents`, the first that holds the same. Empty until it is needed.
+    std::vector<int64_t> first_equal;
   };
 
   /// True if the input still has the old order, and that makes a difference.
