@@ -16,6 +16,20 @@ def integers(values):
     return (c_int64 * len(values))(*map(int, values)), len(values)
 
 
+def whole_run(session, tokens):
+    """The logits of one row, from one run of an onnxruntime session with an empty past."""
+    feed = {
+        "input_ids": tokens[None],
+        "position_ids": np.arange(len(tokens))[None],
+        "attention_mask": np.ones((1, len(tokens)), np.int64),
+    }
+    for port in session.get_inputs():
+        if port.name.startswith("past"):
+            shape = [1, *(size if isinstance(size, int) else 0 for size in port.shape[1:])]
+            feed[port.name] = np.zeros(shape, np.float32)
+    return session.run(["logits"], feed)[0][0]
+
+
 class Decoding:
     """`model` has `path`; `inputs(tokens)` and `row_inputs(sources)`, which give arrays by name;
     and `logits(source, tokens)`, of one row alone. A row's source is its number in the first batch.

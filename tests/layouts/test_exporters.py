@@ -119,7 +119,7 @@ def test_padded_rows(objects, model):
 def test_truncated(objects, model):
     decoding = start(objects, model, 3)
     decoding.feed(1)
-    if "lfm2" in model.name:
+    if model.name in {"builder-lfm2", "builder-qwen3.5"}:
         with pytest.raises(abi.Error, match="no history") as refusal:
             decoding.truncate(3)
         assert refusal.value.code == INVALID_STATE

@@ -12,7 +12,7 @@ import onnxruntime
 import pytest
 
 from tests.core.providers import abi
-from tests.layouts.decoding import DEVICE, Decoding
+from tests.layouts.decoding import DEVICE, Decoding, whole_run
 from tests.models import FLOAT, layouts, tensor
 from tests.models._wiring import Wiring
 from tests.models.decoders import NEW, Size, concat_attention, decoder, gqa_attention
@@ -105,17 +105,8 @@ class RandomDecoder:
         return {name: array for name, array in arrays.items() if name in self.extras}
 
     def logits(self, source, tokens):
-        feed = {
-            "input_ids": tokens[None],
-            "position_ids": np.arange(len(tokens))[None],
-            "attention_mask": np.ones((1, len(tokens)), np.int64),
-        }
-        for port in self.plain.get_inputs():
-            if port.name.startswith("past"):
-                shape = [1, *(size if isinstance(size, int) else 0 for size in port.shape[1:])]
-                feed[port.name] = np.zeros(shape, np.float32)
         added = {"bonus": tokens[:, None], "bias": 100 * source, "table": self.table.sum()}
-        return self.plain.run(["logits"], feed)[0][0] + sum(added[name] for name in self.extras)
+        return whole_run(self.plain, tokens) + sum(added[name] for name in self.extras)
 
 
 def play(seed, folder, advised):
