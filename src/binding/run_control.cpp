@@ -84,8 +84,9 @@ std::shared_ptr<ScheduledRun> RunControl::schedule(ScheduledRun::Mode mode) {
     gate_.leave();
     throw;
   }
-  scheduled->schedule();
+  // A worker may begin the run at once, and from then on a cancel must find it.
   const std::scoped_lock lock(mutex_);
+  scheduled->schedule();
   current_ = scheduled;
   current_is_blocking_ = blocking;
   if (!blocking) {
