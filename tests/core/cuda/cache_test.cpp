@@ -57,6 +57,12 @@ std::int64_t waits_in(const std::function<void()>& action) {
 
 TEST_F(CacheOnSim, WaitsOnceForAStepsInputsAndOnceToRearrangeAllItsTensors) {
   sim::set("ledger_only", 1);
+  // A run that copies nothing shows how often ORT itself waits.
+  Binding resident(open("linear"));
+  resident.bind_input("x", rows({1, 2}, gpu()));
+  resident.bind_output("y", rows({0, 0}, gpu()));
+  resident.run();
+  const std::int64_t orts_own = waits_in([&] { resident.run(); });
   for (const char* model : {"decoder_gqa_f16", "decoder_concat"}) {
     SCOPED_TRACE(model);
     const Session session = open(model);
@@ -70,8 +76,8 @@ TEST_F(CacheOnSim, WaitsOnceForAStepsInputsAndOnceToRearrangeAllItsTensors) {
     binding.run();
     binding.bind_input("input_ids", Tensor::of(Longs{5, 6}, {2, 1}));
     binding.run();
-    // The tokens, the mask and the positions go up, and then ORT waits for its run.
-    EXPECT_EQ(waits_in([&] { binding.run(); }), 1 + 1);
+    // The tokens, the mask and the positions go up.
+    EXPECT_EQ(waits_in([&] { binding.run(); }), orts_own + 1);
     EXPECT_EQ(waits_in([&] { binding.reorder_state({1, 0, 1}); }), 1);
     EXPECT_EQ(waits_in([&] { binding.fork_state_into(fork); }), 1);
     EXPECT_LE(waits_in([&] { binding.truncate_state(3); }), 1);

@@ -112,7 +112,9 @@ TEST(SlotCacheWithKernels, GivesEachSequenceWhatItWouldGetAlone) {
         Case{"hybrid_plain", "hybrid_plain"}, Case{"decoder_scatter", "decoder_concat", {}, 25},
         Case{"window_sliding", "window_plain", {{"window_only", "true"}}, 29}}) {
     SCOPED_TRACE(each.model);
-    if (ort_minor_version() >= each.since) {
+    // The WebGPU provider does not load a sliding cache.
+    const bool loads = std::string_view(each.model) != "window_sliding" || test_device() != "webgpu";
+    if (loads && ort_minor_version() >= each.since) {
       const PlainDecoder plain(each.plain);
       Slots slots(each.model, 4, 12, each.options);
       play(slots, [&plain](const Batch& rows) { return plain.logits(rows); });

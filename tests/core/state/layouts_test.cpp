@@ -29,6 +29,9 @@ class ExportWithKernels : public ::testing::TestWithParam<Export> {
     if (ort_minor_version() < GetParam().since) {
       GTEST_SKIP() << "this version of ONNX Runtime lacks an operator";
     }
+    if (GetParam().name.starts_with("Window") && test_device() == "webgpu") {
+      GTEST_SKIP() << "the WebGPU provider does not load a sliding cache";
+    }
   }
 
   [[nodiscard]] static Binding cached(std::int64_t batch = 1) {
