@@ -54,6 +54,7 @@ int64_t SlotCache::tokens_in(int64_t row) const {
 
 std::vector<State::RowSource> SlotCache::present_rows() const {
   std::vector<State::RowSource> sources;
+  sources.reserve(static_cast<size_t>(rows()));
   for (int64_t row = 0; row < rows(); ++row) {
     sources.push_back({&batch_, row});
   }

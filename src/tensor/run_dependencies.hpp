@@ -16,7 +16,7 @@ class StorageUsers;
 using Acknowledgement = std::shared_ptr<std::atomic<bool>>;
 
 /// A run's place in the line for one storage. It is under that storage's lock.
-struct Ticket : ListNode<Ticket> {
+struct Ticket : ListNode<> {
   RunDependencies* run = nullptr;
   StorageUsers* storage = nullptr;
   bool reads = false;

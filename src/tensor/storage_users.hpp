@@ -50,7 +50,7 @@ class StorageUsers {
 
  private:
   using Uses = IntrusiveList<TensorUse, StorageUsers>;
-  using Line = IntrusiveList<Ticket, Ticket>;
+  using Line = IntrusiveList<Ticket>;
 
   /// Whether the runs of two uses could conflict.
   [[nodiscard]] bool is_shared() const {

@@ -1,4 +1,4 @@
-"""Takes a cache through the C ABI, and holds every real token's logits to those of its row alone."""
+"""Takes a cache through the C ABI, and holds each real token's logits to its row's alone."""
 
 import os
 from ctypes import c_int64

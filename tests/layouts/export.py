@@ -102,7 +102,7 @@ def whisper() -> Any:
 
 def flatten_gemma3_config() -> None:
     """The builder reads Gemma 3's rotary settings where transformers 4 kept them."""
-    from builders import Gemma3Model  # noqa: PLC0415 (on the path only by now)
+    from builders import Gemma3Model  # It is on the path only by now.
 
     construct = Gemma3Model.__init__
 
@@ -132,7 +132,7 @@ def with_builder(source: str, folder: str, *options: str) -> None:
 
 
 def with_optimum(source: str, folder: str, task: str) -> None:
-    from optimum.exporters.onnx import main_export  # noqa: PLC0415 (only one Python has it)
+    from optimum.exporters.onnx import main_export  # Only one Python has it.
 
     main_export(source, folder, task=f"{task}-with-past", do_validation=False)
 

@@ -223,7 +223,7 @@ register("window_sliding_gated.onnx", partial(windowed, slides=True, gated=True)
 
 @model
 def seq2seq_masked():
-    """seq2seq_decoder, whose logits also get the number of ones in each row of the encoder's mask."""
+    """seq2seq_decoder, whose logits also get the sum of each row of the encoder's mask."""
     built = seq2seq_decoder()
     rename_value(built, "logits", "plain_logits")
     g = Wiring(prefix="mask_")

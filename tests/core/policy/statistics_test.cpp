@@ -25,7 +25,7 @@ TEST(HistogramTest, SmallNumbersAreExact) {
 }
 
 TEST(HistogramTest, PercentileIsAtMostASixteenthAboveThatOfTheSortedValues) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   Histogram histogram;
   std::vector<int64_t> values;
   for (int i = 0; i < 1000; ++i) {

@@ -113,7 +113,8 @@ TEST(SlotCacheWithKernels, GivesEachSequenceWhatItWouldGetAlone) {
         Case{"window_sliding", "window_plain", {{"window_only", "true"}}, 29}}) {
     SCOPED_TRACE(each.model);
     // The WebGPU provider does not load a sliding cache.
-    const bool loads = std::string_view(each.model) != "window_sliding" || test_device() != "webgpu";
+    const bool loads =
+        std::string_view(each.model) != "window_sliding" || test_device() != "webgpu";
     if (loads && ort_minor_version() >= each.since) {
       const PlainDecoder plain(each.plain);
       Slots slots(each.model, 4, 12, each.options);
