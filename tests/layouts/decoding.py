@@ -1,4 +1,4 @@
-"""Takes a cache through the C ABI, and holds every real token's logits to those of its row alone."""
+"""Takes a cache through the C ABI, and holds each real token's logits to its row's alone."""
 
 import os
 from ctypes import c_int64
@@ -14,6 +14,20 @@ VOCABULARY = 32
 
 def integers(values):
     return (c_int64 * len(values))(*map(int, values)), len(values)
+
+
+def whole_run(session, tokens):
+    """The logits of one row, from one run of an onnxruntime session with an empty past."""
+    feed = {
+        "input_ids": tokens[None],
+        "position_ids": np.arange(len(tokens))[None],
+        "attention_mask": np.ones((1, len(tokens)), np.int64),
+    }
+    for port in session.get_inputs():
+        if port.name.startswith("past"):
+            shape = [1, *(size if isinstance(size, int) else 0 for size in port.shape[1:])]
+            feed[port.name] = np.zeros(shape, np.float32)
+    return session.run(["logits"], feed)[0][0]
 
 
 class Decoding:
