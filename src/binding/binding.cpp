@@ -169,6 +169,11 @@ void Binding::edit_state(const std::function<void(State&, const CopyContext&)>& 
   edit(state_, copy_context());
 }
 
+void Binding::reorder_state(std::span<const int64_t> rows) {
+  const Call call(*this);
+  state_.reorder(rows, slots_.last_stamp(), copy_context());
+}
+
 void Binding::fork_state_from(Binding& source) {
   if (&source == this) {
     fail(Code::kInvalidArgument, "the source and the target of a fork are the same binding");
@@ -176,7 +181,7 @@ void Binding::fork_state_from(Binding& source) {
   const Call reading(source);
   const Call call(*this);
   const bool is_new = state_.empty();
-  state_.fork_from(source.state_, check_free(), copy_context());
+  state_.fork_from(source.state_, slots_.last_stamp(), check_free(), copy_context());
   repeatable_ = false;
   state_is_result_ = source.state_is_result_;
   if (is_new) {

@@ -37,6 +37,7 @@ class Binding final : Runnable {
   [[nodiscard]] int64_t state_length();
   /// For calls that change the state outside a run.
   void edit_state(const std::function<void(State&, const CopyContext&)>& edit);
+  void reorder_state(std::span<const int64_t> rows);
   void fork_state_from(Binding& source);
 
   void run() { control_.run(); }

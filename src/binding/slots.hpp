@@ -31,6 +31,9 @@ class Slots {
   /// In the order in which they were first bound.
   [[nodiscard]] const std::vector<const Port*>& bound_outputs() const { return bound_outputs_; }
 
+  /// Whatever is bound later gets a higher one.
+  [[nodiscard]] uint64_t last_stamp() const { return last_stamp_; }
+
   void bind_input(const Port& port, ValuePtr value);
   void bind_output(const Port& port, TensorPtr tensor);
   void bind_output(const Port& port, Memory& memory);

@@ -245,9 +245,7 @@ ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t l
 ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding, const int64_t* rows,
                                              int64_t count) {
   return guarded([&] {
-    PinnedBinding(binding)->edit_state([&](State& state, const CopyContext& context) {
-      state.reorder(array_of(rows, count, "the list of rows"), context);
-    });
+    PinnedBinding(binding)->reorder_state(array_of(rows, count, "the list of rows"));
   });
 }
 

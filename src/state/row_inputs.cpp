@@ -98,14 +98,14 @@ TensorPtr pick_rows(const Tensor& tensor, size_t axis, std::span<const int64_t> 
 }  // namespace
 
 bool RowInputs::is_stale(Record& record, const Feed& feed, bool is_encoders,
-                         const CopyContext& context) {
-  // What any other input means is unknown, so one that was bound anew is taken as it is.
-  if (record.rows.empty() || feed.tensor() == nullptr ||
-      (!is_encoders && record.stamp != feed.stamp)) {
+                         const CopyContext& context) const {
+  // What any other input means is unknown, so one that was bound since is taken as it is.
+  const bool is_new = feed.stamp > moved_after_;
+  if (record.rows.empty() || feed.tensor() == nullptr || (!is_encoders && is_new)) {
     return false;
   }
   if (!record.contents) {
-    if (record.stamp == feed.stamp) {
+    if (!is_new) {
       warn_once(text("the rows of a strict binding's cache were reordered, and ",
                      feed.port->title(),
                      " is on a device, where it cannot be checked; it must be reordered too"));
@@ -175,8 +175,9 @@ void RowInputs::follow(Request& request, const ModelLayout& layout, int64_t batc
   }
 }
 
-RowInputs RowInputs::reordered(std::span<const int64_t> rows) const {
+RowInputs RowInputs::reordered(std::span<const int64_t> rows, uint64_t last_stamp) const {
   RowInputs moved = *this;
+  moved.moved_after_ = last_stamp;
   for (auto& [name, record] : moved.records_) {
     std::vector<int64_t> picked;
     picked.reserve(rows.size());
@@ -189,8 +190,9 @@ RowInputs RowInputs::reordered(std::span<const int64_t> rows) const {
   return moved;
 }
 
-RowInputs RowInputs::forked() const {
+RowInputs RowInputs::forked(uint64_t last_stamp) const {
   RowInputs copy = *this;
+  copy.moved_after_ = last_stamp;
   for (auto& [name, record] : copy.records_) {
     record.stamp = kUnstamped;
     record.followed.reset();

@@ -17,9 +17,10 @@ class RowInputs {
   void follow(Request& request, const ModelLayout& layout, int64_t batch, bool strict,
               const CopyContext& context);
 
-  [[nodiscard]] RowInputs reordered(std::span<const int64_t> rows) const;
-  /// For another binding, whose stamps mean other things.
-  [[nodiscard]] RowInputs forked() const;
+  /// `last_stamp` is that of the binding's newest input.
+  [[nodiscard]] RowInputs reordered(std::span<const int64_t> rows, uint64_t last_stamp) const;
+  /// For another binding, which has stamps of its own.
+  [[nodiscard]] RowInputs forked(uint64_t last_stamp) const;
 
  private:
   /// What an input held when it last agreed with the rows.
@@ -37,10 +38,12 @@ class RowInputs {
   };
 
   /// True if the input still has the old order, and that makes a difference.
-  static bool is_stale(Record& record, const Feed& feed, bool is_encoders,
-                       const CopyContext& context);
+  bool is_stale(Record& record, const Feed& feed, bool is_encoders,
+                const CopyContext& context) const;
 
   std::map<std::string, Record> records_;
+  /// Inputs with stamps up to this one were bound before the rows last moved.
+  uint64_t moved_after_ = kUnstamped;
 };
 
 }  // namespace ortbind::core

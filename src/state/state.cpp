@@ -238,7 +238,7 @@ void State::gather(Cell& cell, std::span<const RowSource> rows, const SequenceLe
   }
 }
 
-void State::reorder(std::span<const int64_t> rows, const CopyContext& context) {
+void State::reorder(std::span<const int64_t> rows, uint64_t last_stamp, const CopyContext& context) {
   if (rows.empty()) {
     fail(Code::kInvalidArgument, "a batch needs at least one row");
   }
@@ -257,7 +257,7 @@ void State::reorder(std::span<const int64_t> rows, const CopyContext& context) {
   Cache::Contents contents = cache_ ? cache_->contents() : Cache::Contents{};
   if (cache_) {
     contents.lengths = contents.lengths.reordered(rows);
-    contents.row_inputs = contents.row_inputs.reordered(rows);
+    contents.row_inputs = contents.row_inputs.reordered(rows, last_stamp);
   }
   change([&](Cell& cell,
              CopyBatch& copies) { gather(cell, sources, &contents.lengths, false, copies); },
@@ -274,22 +274,22 @@ void State::replace_rows(std::span<const RowSource> rows, SequenceLengths length
   cache_->accept(Cache::Contents{std::move(lengths)});
 }
 
-void State::fork_from(const State& source, const CheckFree& check_free,
+void State::fork_from(const State& source, uint64_t last_stamp, const CheckFree& check_free,
                       const CopyContext& context) {
   source.require_state();
   if (!empty()) {
-    copy_from(source, context);
+    copy_from(source, last_stamp, context);
     return;
   }
   State fresh(*session_);
   for (const Declaration& declaration : source.declarations_) {
     fresh.declare(declaration, check_free, context);
   }
-  fresh.copy_from(source, context);
+  fresh.copy_from(source, last_stamp, context);
   *this = std::move(fresh);
 }
 
-void State::copy_from(const State& source, const CopyContext& context) {
+void State::copy_from(const State& source, uint64_t last_stamp, const CopyContext& context) {
   if (input_names(cells_) != input_names(source.cells_) || !cache_ != !source.cache_) {
     fail(Code::kInvalidState, "the source's state is in ", input_names(source.cells_),
          source.cache_ ? " (a cache)" : "", ", but the target's is in ", input_names(cells_),
@@ -301,7 +301,7 @@ void State::copy_from(const State& source, const CopyContext& context) {
     cache_->check_can_follow(*source.cache_);
     contents = source.cache_->contents();
     contents.lengths.compact = cache_->lengths().compact;
-    contents.row_inputs = contents.row_inputs.forked();
+    contents.row_inputs = contents.row_inputs.forked(last_stamp);
     for (int64_t row = 0; row < contents.lengths.batch(); ++row) {
       rows.push_back({&source, row});
     }

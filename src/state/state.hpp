@@ -58,8 +58,10 @@ class State {
   /// After a reset, wipes all that is left of earlier runs.
   void scrub();
   void truncate(int64_t length, const CopyContext& context);
-  void reorder(std::span<const int64_t> rows, const CopyContext& context);
-  void fork_from(const State& source, const CheckFree& check_free, const CopyContext& context);
+  /// In these two, `last_stamp` is that of the binding's newest input.
+  void reorder(std::span<const int64_t> rows, uint64_t last_stamp, const CopyContext& context);
+  void fork_from(const State& source, uint64_t last_stamp, const CheckFree& check_free,
+                 const CopyContext& context);
   /// Makes a cache out of rows of states that are declared like it, and gives it these lengths. A
   /// row that it already has in its place costs nothing in a cache in place; but if this fails, any
   /// other of its rows may have been overwritten.
@@ -86,7 +88,7 @@ class State {
   void require_state() const;
   void check_free_of_state(std::span<const CellSpec> specs, const CheckFree& check_free) const;
   [[nodiscard]] static Cells make_cells(std::span<const CellSpec> specs, CopyBatch& copies);
-  void copy_from(const State& source, const CopyContext& context);
+  void copy_from(const State& source, uint64_t last_stamp, const CopyContext& context);
   /// Prepares every cell, and only then changes any.
   void change(const Prepare& prepare, const CopyContext& context);
   /// `lengths` are null if there is no cache.

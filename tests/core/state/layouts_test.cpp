@@ -294,6 +294,32 @@ TEST(LayoutsWithKernels, AnInputThatBelongsToTheRowsMustBeReorderedWithThem) {
   EXPECT_NEAR(feed(binding, {{7}, {1}}).front(), right.front() + 2, 1e-4);
 }
 
+TEST(LayoutsWithKernels, AnInputThatWasBoundAgainBeforeTheRowsMovedIsStillInTheOldOrder) {
+  const Session session = open("bias_by_row");
+  const auto bind_bias = [](Binding& binding, const Floats& values) {
+    binding.bind_input("bias", Tensor::of(values, {2, 1, 1}, device_memory()));
+  };
+  Binding source = with_cache(session, 8, {{"batch", 2}});
+  Binding moved_later = with_cache(session, 8);
+  Binding moved_earlier = with_cache(session, 8);
+  bind_bias(source, {1, 2});
+  feed(source, {{3}, {2}});
+  source.fork_state_into(moved_later);
+  for (Binding* binding : {&source, &moved_later, &moved_earlier}) {
+    bind_bias(*binding, {1, 2});
+  }
+  source.reorder_state({1, 0});
+  moved_later.reorder_state({1, 0});
+  source.fork_state_into(moved_earlier);
+
+  const float right = PlainDecoder().logits({{2, 7}}).front();
+  for (Binding* binding : {&source, &moved_later, &moved_earlier}) {
+    EXPECT_ERROR(feed(*binding, {{7}, {1}}), Code::kInvalidState, "'bias'", "old order");
+    bind_bias(*binding, {2, 1});
+    EXPECT_NEAR(feed(*binding, {{7}, {1}}).front(), right + 2, 1e-4);
+  }
+}
+
 TEST(LayoutsOnCpu, AreThoseOfTheLoadedModelThoughItsFileIsRewritten) {
   namespace fs = std::filesystem;
   for (const bool by_renaming : {false, true}) {
