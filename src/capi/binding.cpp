@@ -244,9 +244,8 @@ ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t l
 
 ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding, const int64_t* rows,
                                              int64_t count) {
-  return guarded([&] {
-    PinnedBinding(binding)->reorder_state(array_of(rows, count, "the list of rows"));
-  });
+  return guarded(
+      [&] { PinnedBinding(binding)->reorder_state(array_of(rows, count, "the list of rows")); });
 }
 
 ortbind_error* ortbind_binding_fork_state(ortbind_binding source, ortbind_binding target) {

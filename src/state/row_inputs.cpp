@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/warning.hpp"
 #include "tensor/copying.hpp"
@@ -57,29 +58,43 @@ bool holds_the_same(const Tensor& kept, const Tensor& tensor, const CopyContext&
                      static_cast<size_t>(kept.bytes())) == 0;
 }
 
-/// For each row of a tensor on the host, the first row that holds the same.
-std::vector<int64_t> first_equal_rows(const Tensor& tensor, size_t axis) {
-  const ShapeView shape = tensor.shape();
-  const int64_t item = byte_count(tensor.type(), element_count(shape.subspan(axis + 1)));
-  const auto* data = static_cast<const char*>(tensor.address().data);
-  const auto are_equal = [&](int64_t one, int64_t other) {
-    for (int64_t start = 0; one != other && start < tensor.bytes(); start += shape[axis] * item) {
-      if (std::memcmp(data + start + (one * item), data + start + (other * item),
+/// For each row of `tensor`, the first row of `kept` that holds the same; empty if one has none.
+/// Both are on the host.
+std::vector<int64_t> find_rows(const Tensor& tensor, const Tensor& kept, size_t axis) {
+  Shape shape = tensor.shape();
+  if (tensor.type() != kept.type() || shape.size() != kept.shape().size()) {
+    return {};
+  }
+  const int64_t kept_rows = kept.shape()[axis];
+  const int64_t rows = std::exchange(shape[axis], kept_rows);
+  if (shape != kept.shape()) {
+    return {};
+  }
+  const int64_t item = byte_count(kept.type(), element_count(ShapeView(shape).subspan(axis + 1)));
+  const auto at = [item](const Tensor& source, int64_t index) {
+    return static_cast<const char*>(source.address().data) + (index * item);
+  };
+  const auto are_equal = [&](int64_t row, int64_t kept_row) {
+    for (int64_t outer = 0; outer * kept_rows * item < kept.bytes(); ++outer) {
+      if (std::memcmp(at(tensor, (outer * rows) + row), at(kept, (outer * kept_rows) + kept_row),
                       static_cast<size_t>(item)) != 0) {
         return false;
       }
     }
     return true;
   };
-  std::vector<int64_t> firsts;
-  for (int64_t row = 0; row < shape[axis]; ++row) {
+  std::vector<int64_t> found;
+  for (int64_t row = 0; row < rows; ++row) {
     int64_t first = 0;
-    while (!are_equal(first, row)) {
+    while (first < kept_rows && !are_equal(row, first)) {
       ++first;
     }
-    firsts.push_back(first);
+    if (first == kept_rows) {
+      return {};
+    }
+    found.push_back(first);
   }
-  return firsts;
+  return found;
 }
 
 TensorPtr pick_rows(const Tensor& tensor, size_t axis, std::span<const int64_t> rows,
@@ -116,17 +131,28 @@ bool RowInputs::is_stale(Record& record, const Feed& feed, bool is_encoders,
     record.contents = clone(*record.contents, Memory::host(), context);
   }
   if (record.first_equal.empty()) {
-    record.first_equal = first_equal_rows(*record.contents, record.axis);
+    record.first_equal = find_rows(*record.contents, *record.contents, record.axis);
   }
   const auto first_equal_to = [&record](int64_t row) {
     return record.first_equal[static_cast<size_t>(row)];
   };
+  const auto is_right = [&](const std::vector<int64_t>& order) {
+    return std::ranges::equal(record.rows, order, {}, first_equal_to);
+  };
   // As for the beams of one input, each row may have taken the place of one just like it.
-  if (std::ranges::equal(record.rows, record.first_equal, {}, first_equal_to)) {
+  if ((!is_encoders || record.stamp == feed.stamp) && is_right(record.first_equal)) {
     record.rows.clear();
     return false;
   }
-  return holds_the_same(*record.contents, *feed.tensor(), context);
+  const Tensor& tensor = *feed.tensor();
+  if (!is_encoders) {
+    return holds_the_same(*record.contents, tensor, context);
+  }
+  // The caller may have followed only the first of several reorders.
+  const TensorPtr copy =
+      tensor.memory().on_host() ? nullptr : clone(tensor, Memory::host(), context);
+  const auto order = find_rows(copy ? *copy : tensor, *record.contents, record.axis);
+  return !order.empty() && !is_right(order);
 }
 
 void RowInputs::follow(Request& request, const ModelLayout& layout, int64_t batch, bool strict,

@@ -37,7 +37,7 @@ class RowInputs {
     std::vector<int64_t> first_equal;
   };
 
-  /// True if the input still has the old order, and that makes a difference.
+  /// True if the input still has an old order, and that makes a difference.
   bool is_stale(Record& record, const Feed& feed, bool is_encoders,
                 const CopyContext& context) const;
 

@@ -238,7 +238,8 @@ void State::gather(Cell& cell, std::span<const RowSource> rows, const SequenceLe
   }
 }
 
-void State::reorder(std::span<const int64_t> rows, uint64_t last_stamp, const CopyContext& context) {
+void State::reorder(std::span<const int64_t> rows, uint64_t last_stamp,
+                    const CopyContext& context) {
   if (rows.empty()) {
     fail(Code::kInvalidArgument, "a batch needs at least one row");
   }

@@ -200,6 +200,21 @@ TEST_P(EncoderMaskWithKernels, IsNotReorderedAgainAfterTheCallerHasDoneIt) {
   EXPECT_EQ(differences(binding), (Longs{0, 1, -1}));
 }
 
+TEST_P(EncoderMaskWithKernels, FollowsALaterReorderThanTheOneThatTheCallerFollowed) {
+  const auto bind_mask = [this](const Batch& rows) {
+    binding.bind_input("encoder_attention_mask",
+                       tensor_of(rows).clone(GetParam() ? device_memory() : Memory::cpu()));
+  };
+  binding.reorder_state({1, 0, 2});
+  bind_mask({{1, 1, 0}, {1, 0, 0}, {1, 1, 1}});
+  binding.reorder_state({1, 0, 2});
+  EXPECT_EQ(differences(binding), (Longs{0, 1, 2}));
+  binding.reorder_state({2, 2, 0, 1});
+  bind_mask({{1, 1, 1}, {1, 1, 1}, {1, 0, 0}, {1, 1, 0}});
+  binding.reorder_state({2, 0});
+  EXPECT_EQ(differences(binding, 2), (Longs{0, 2}));
+}
+
 TEST(EncoderDecoderOnCpu, RefusesADecoderThatNeverComputesItsCrossAttention) {
   const auto error = error_of([] {
     Binding binding = with_cache(open("seq2seq_later_steps"), 8);
