@@ -83,10 +83,24 @@ TensorPtr InPlaceCell::read(const CopyContext& context) const {
   return slice(*now_.tensor, static_cast<int64_t>(spec_.token_axis), 0, now_.length, context);
 }
 
-void InPlaceCell::plan(Request& request, const CellStep& step, CopyBatch& /*copies*/) {
+void InPlaceCell::wipe_leftovers(const CellStep& step, CopyBatch& copies) {
+  next_written_ = written_;
+  for (int64_t row = 0; row < step.lengths->batch(); ++row) {
+    const int64_t end = step.lengths->tokens_in(row) + step.tokens;
+    const int64_t stale_end = std::exchange(next_written_[static_cast<size_t>(row)], end);
+    if (stale_end > end) {
+      copies.zero(now_.tensor, tokens_of({row, row}, end, stale_end - end));
+    }
+  }
+}
+
+void InPlaceCell::plan(Request& request, const CellStep& step, CopyBatch& copies) {
   for (size_t row = 0; row < step.lengths->padding.size(); ++row) {
     const int64_t end = step.lengths->tokens_in(static_cast<int64_t>(row)) + step.tokens;
     written_[row] = std::max(written_[row], end);
+  }
+  if (spec_.is_read_whole) {
+    wipe_leftovers(step, copies);
   }
   next_ = {now_.tensor, now_.length + step.tokens};
   request.feeds.push_back({.port = spec_.input, .value = now_.tensor.get(), .stays = true});
@@ -198,15 +212,22 @@ void FixedSizeCell::plan(Request& request, const CellStep& step, CopyBatch& copi
   request.fetches.push_back({.port = spec_.output, .target = next_.tensor.get()});
 }
 
-void FixedSizeCell::truncate(int64_t length, const SequenceLengths* lengths,
-                             CopyBatch& /*copies*/) {
+void FixedSizeCell::truncate(int64_t length, const SequenceLengths* lengths, CopyBatch& copies) {
   for (int64_t row = 0; length > 0 && row < lengths->batch(); ++row) {
     if (lengths->tokens_in(row) > spec_.capacity) {
       fail(Code::kInvalidState, spec_.input->title(), " is a sliding window that keeps only its ",
            "last ", spec_.capacity, " tokens, so it can only go back to 0");
     }
   }
-  next_ = {now_.tensor, length};
+  if (!spec_.is_read_whole) {
+    next_ = {now_.tensor, length};
+    return;
+  }
+  const SequenceLengths kept = lengths->truncated(length);
+  make_room(*this, {kept.batch(), length}, copies);
+  for (int64_t row = 0; row < kept.batch(); ++row) {
+    fill(*this, {.target_row = row, .source_row = row, .tokens = kept.tokens_in(row)}, copies);
+  }
 }
 
 void FixedSizeCell::make_room(const Cell& /*like*/, const NewBatch& batch, CopyBatch& copies) {

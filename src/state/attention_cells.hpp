@@ -42,6 +42,8 @@ class InPlaceCell final : public Cell {
 
  private:
   TensorPtr room_for(Shape shape, CopyBatch& copies) override;
+  /// What a reset, a truncation or a failed run has left past the tokens of this step.
+  void wipe_leftovers(const CellStep& step, CopyBatch& copies);
   void scrub_buffer(const TensorPtr& buffer, const std::vector<int64_t>& written,
                     CopyBatch& copies) const;
 

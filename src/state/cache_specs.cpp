@@ -103,6 +103,7 @@ void choose_capacity(CellSpec& spec, const CachePair& pair, int64_t max_tokens,
 
 void choose_storage(CellSpec& spec, const CachePair& pair, bool in_place) {
   const bool scatters = pair.use != nullptr && pair.use->op == StateOperator::kTensorScatter;
+  spec.is_read_whole = scatters;
   if (in_place && !spec.slides) {
     spec.kind = CellKind::kInPlace;
   } else if (scatters || spec.least_capacity > 0) {

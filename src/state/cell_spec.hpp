@@ -40,6 +40,8 @@ struct CellSpec {
   bool slides = false;
   /// The model's kernel may leave part of its output unwritten.
   bool leaves_gaps = false;
+  /// The model may read past a row's length, so nothing but zeros may lie there.
+  bool is_read_whole = false;
 
   [[nodiscard]] bool is_attention() const { return kind >= CellKind::kGrowing; }
   [[nodiscard]] int64_t batch() const { return batch_axis ? start[*batch_axis] : 1; }
