@@ -209,6 +209,18 @@ bool Cache::step_is_for_one_row() const {
          std::max(fixed_width_, step_.length + step_tokens_) > step_tokens_;
 }
 
+bool Cache::step_miscounts_positions() const {
+  if (!step_.compact || !step_.is_padded()) {
+    return false;
+  }
+  const bool has_one_length = layout().find(PortRole::kCachePositions) != nullptr ||
+                              layout().find(PortRole::kPastLength) != nullptr;
+  // Several new tokens may also be placed by the end of the mask, or be hidden from each other by
+  // that one length.
+  return step_tokens_ > 1 ? has_one_length || (positions_ == nullptr && mask_ != nullptr)
+                          : has_one_length && positions_ == nullptr;
+}
+
 void Cache::supply(Request& request, bool strict, CopyBatch& copies) {
   const bool full_width = keeps_shapes_ && step_tokens_ == 1;
   const int64_t width = full_width ? settings_.max_tokens : step_.length + step_tokens_;

@@ -59,6 +59,9 @@ class Cache {
   [[nodiscard]] int64_t step_tokens() const { return step_tokens_; }
   /// Whether ORT refuses that step for more than one row at a time.
   [[nodiscard]] bool step_is_for_one_row() const;
+  /// Whether the model would count the positions of that step with the padding, which a compact
+  /// cache does not hold.
+  [[nodiscard]] bool step_miscounts_positions() const;
   /// Completes the inputs of that step.
   void supply(Request& request, bool strict, CopyBatch& copies);
   /// For a step that did not come to its end.

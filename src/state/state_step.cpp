@@ -71,7 +71,8 @@ bool State::can_realign() const {
 
 void State::choose_route(Request& request, bool strict, const CopyContext& context) {
   const SequenceLengths& lengths = cache_->step_lengths();
-  const bool for_padding = lengths.expects_padding() && (lengths.compact || takes_in_padding());
+  const bool for_padding = (lengths.expects_padding() && (lengths.compact || takes_in_padding())) ||
+                           cache_->step_miscounts_positions();
   if (!for_padding && (strict || !cache_->step_is_for_one_row())) {
     return;
   }

@@ -4,9 +4,11 @@ import os
 from ctypes import c_int64
 
 import numpy as np
+import onnxruntime
 from onnx import helper
 
 from tests.core.providers import abi
+from tests.models import decoders
 
 DEVICE = os.environ["ORTBIND_TEST_DEVICE"]
 VOCABULARY = 32
@@ -28,6 +30,24 @@ def whole_run(session, tokens):
             shape = [1, *(size if isinstance(size, int) else 0 for size in port.shape[1:])]
             feed[port.name] = np.zeros(shape, np.float32)
     return session.run(["logits"], feed)[0][0]
+
+
+class Decoder:
+    """What Decoding takes as a model. `plain` gives the logits of `path` with no cache."""
+
+    def __init__(self, path, plain=None, tokens_input="input_ids"):
+        self.path, self.tokens_input = path, tokens_input
+        plain = plain or decoders.decoder(decoders.concat_attention)
+        self.plain = onnxruntime.InferenceSession(plain.SerializeToString())
+
+    def inputs(self, tokens):
+        return {self.tokens_input: tokens}
+
+    def row_inputs(self, _sources):
+        return {}
+
+    def logits(self, _source, tokens):
+        return whole_run(self.plain, tokens)
 
 
 class Decoding:

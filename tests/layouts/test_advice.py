@@ -2,11 +2,10 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from tests.core.providers import abi
-from tests.layouts.decoding import DEVICE, Decoding, integers, whole_run
+from tests.layouts.decoding import DEVICE, Decoder, Decoding, integers
 from tests.models import FLOAT, constant, decoders, graph, layouts, node, tensor
 
 ONE = constant("one", [1], np.int64)
@@ -71,24 +70,6 @@ def opaque(operator, x, past, present, extra=(), **attributes):
     ]
     inputs = [tensor("x", FLOAT, x), tensor("past", FLOAT, past), *extra]
     return graph(nodes, inputs, [tensor(name, FLOAT, present) for name in ("y", "present")], [ONE])
-
-
-class Decoder:
-    """What Decoding takes as a model. `plain` gives the logits of `path` with no cache."""
-
-    def __init__(self, path, plain=None, tokens_input="input_ids"):
-        self.path, self.tokens_input = path, tokens_input
-        plain = plain or decoders.decoder(decoders.concat_attention)
-        self.plain = onnxruntime.InferenceSession(plain.SerializeToString())
-
-    def inputs(self, tokens):
-        return {self.tokens_input: tokens}
-
-    def row_inputs(self, _sources):
-        return {}
-
-    def logits(self, _source, tokens):
-        return whole_run(self.plain, tokens)
 
 
 def test_naming_the_pairs_the_mask_and_the_positions(objects, saved):
