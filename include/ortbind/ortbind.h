@@ -365,6 +365,10 @@ ORTBIND_API ortbind_error* ortbind_buffer_get_tensor(ortbind_buffer buffer, int3
  *   profile_prefix             turns profiling on
  *   log_level, log_id
  *   dimension.NAME             fixes a free dimension; denotation.NAME does so by denotation
+ *   reduce.NAME                adds the output NAME, computed on the device from another, which it
+ *                              replaces unless keep_unreduced is true. The value nests mean(X),
+ *                              first(X), last(X), normalize(X), argmax(X) and top_k(X, K), as in
+ *                              normalize(mean(hidden)); see docs/reductions.md
  *   config.KEY                 an ORT session config entry
  *   provider.KEY               an option of the device's provider */
 ORTBIND_API ortbind_error* ortbind_session_open(const char* path, const char* const* options,

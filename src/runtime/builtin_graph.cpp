@@ -53,7 +53,12 @@ std::string attribute(const char* name, uint64_t value) {
   return nested(5, nested(1, name) + number(3, value) + number(20, 2));
 }
 
-/// GraphProto.node
+/// NodeProto.attribute of type INTS, with one entry.
+std::string list_attribute(const char* name, uint64_t value) {
+  return nested(5, nested(1, name) + number(8, value) + number(20, 7));
+}
+
+/// GraphProto.node. `attributes` may be any further fields.
 std::string node(const char* operation, std::initializer_list<const char*> operands,
                  const char* result, const std::string& attributes = "") {
   std::string body;
@@ -134,6 +139,23 @@ std::string copy_block() {
 
 std::string empty_sequence(ElementType type) {
   return model("SequenceEmpty", {}, "", attribute("dtype", static_cast<uint64_t>(type)));
+}
+
+std::string top_tokens(ElementType type, bool only_best) {
+  const std::string to_float = attribute("to", static_cast<uint64_t>(ElementType::kFloat32));
+  const std::string across = attribute("axis", 2);
+  const std::string best =
+      only_best ? node("ReduceMax", {"row"}, "values", list_attribute("axes", 2)) +
+                      node("ArgMax", {"row"}, "indices", across)
+                : input("b", ElementType::kInt64, 1) +
+                      node("TopK", {"row", "b"}, "values", nested(2, "indices") + across);
+  return model("Concat", {"values", "ids", "sum"},
+               input("a", type, 3) + constant("last", ElementType::kInt64, -1) +
+                   node("Gather", {"a", "last"}, "token", attribute("axis", 1)) +
+                   node("Cast", {"token"}, "row", to_float) + best +
+                   node("Cast", {"indices"}, "ids", to_float) +
+                   node("ReduceSum", {"row", "last"}, "sum"),
+               across);
 }
 
 }  // namespace graphs

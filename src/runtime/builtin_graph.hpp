@@ -29,6 +29,9 @@ std::string zero_block();
 std::string copy_block();
 /// () gives an empty sequence.
 std::string empty_sequence(ElementType type);
+/// (type[rows, tokens, n], and unless `only_best`, int64[1] k) gives float32[rows, 1, 2k + 1]: the
+/// k largest values of each row's last token, their indices, and the sum of all n.
+std::string top_tokens(ElementType type, bool only_best);
 
 }  // namespace graphs
 

@@ -12,11 +12,15 @@ struct Release {
   void operator()(OrtCUDAProviderOptionsV2* object) const {
     ort().ReleaseCUDAProviderOptions(object);
   }
+  void operator()(OrtGraph* object) const { ort().ReleaseGraph(object); }
   void operator()(OrtIoBinding* object) const { ort().ReleaseIoBinding(object); }
   void operator()(OrtKeyValuePairs* object) const { ort().ReleaseKeyValuePairs(object); }
   void operator()(OrtLoraAdapter* object) const { ort().ReleaseLoraAdapter(object); }
   void operator()(OrtMemoryInfo* object) const { ort().ReleaseMemoryInfo(object); }
+  void operator()(OrtModel* object) const { ort().ReleaseModel(object); }
   void operator()(OrtModelMetadata* object) const { ort().ReleaseModelMetadata(object); }
+  void operator()(OrtNode* object) const { ort().ReleaseNode(object); }
+  void operator()(OrtOpAttr* object) const { ort().ReleaseOpAttr(object); }
   void operator()(OrtRunOptions* object) const { ort().ReleaseRunOptions(object); }
   void operator()(OrtSession* object) const { ort().ReleaseSession(object); }
   void operator()(OrtSessionOptions* object) const { ort().ReleaseSessionOptions(object); }
@@ -28,6 +32,7 @@ struct Release {
   }
   void operator()(OrtTypeInfo* object) const { ort().ReleaseTypeInfo(object); }
   void operator()(OrtValue* object) const { ort().ReleaseValue(object); }
+  void operator()(OrtValueInfo* object) const { ort().ReleaseValueInfo(object); }
 };
 
 template <typename Object>

@@ -258,6 +258,12 @@ void LayoutResolver::find_axes(const Port& port) {
       layout.tokens = {1, FactSource::kConvention};
     }
   }
+  for (const ReducedOutput& reduced : session_.reduced_outputs()) {
+    if (reduced.name == port.name) {
+      layout.batch = reduced.batch;
+      layout.tokens = reduced.tokens;
+    }
+  }
   for (const auto& [prefix, fact] :
        {std::pair("batch_axis.", &layout.batch), std::pair("token_axis.", &layout.tokens)}) {
     if (const AxisFact chosen = axis_option(prefix + port.name, axes.size()); chosen.is_known()) {

@@ -11,6 +11,7 @@
 #include "session/headroom.hpp"
 #include "session/model_layout.hpp"
 #include "session/port.hpp"
+#include "session/reduction.hpp"
 #include "session/session_options.hpp"
 
 namespace ortbind::core {
@@ -58,6 +59,8 @@ class Session {
   /// The inputs, then the overridable initializers.
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
+  /// The outputs that the option reduce.NAME added.
+  [[nodiscard]] const std::vector<ReducedOutput>& reduced_outputs() const { return reduced_; }
   [[nodiscard]] std::span<const Port> ports(Role role) const;
   /// Null for an unknown name.
   [[nodiscard]] const Port* find_input(std::string_view name) const;
@@ -105,13 +108,17 @@ class Session {
 
  private:
   using Names = std::unordered_map<std::string_view, const Port*>;
-  using Create = std::function<OrtStatus*(const OrtSessionOptions*, OrtSession**)>;
+  /// An `editable` session is loaded, but not yet initialised.
+  using Create = std::function<OrtStatus*(const OrtSessionOptions*, bool editable, OrtSession**)>;
 
-  static SessionPtr load(const Options& options, const std::string& source, const Create& create);
+  static SessionPtr load(const Options& options, const std::string& source, const GraphFacts& facts,
+                         const Create& create);
   static const Port* find(const std::vector<Port>& ports, const Names& names,
                           std::string_view name);
   OrtStatus* wait_for_queue(OrtStatus* of_run) const;
   void read_model();
+  void index_ports();
+  void reduce(const GraphFacts& facts, const Options& options);
   void take_facts(GraphFacts facts, const Options& options);
   void place_ports(Role role);
   [[nodiscard]] Owned<OrtAllocator> allocator() const;
@@ -126,6 +133,7 @@ class Session {
   std::atomic<bool> has_run_{false};
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
+  std::vector<ReducedOutput> reduced_;
   size_t required_inputs_ = 0;
   Names input_names_;
   Names output_names_;

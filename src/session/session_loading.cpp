@@ -9,6 +9,7 @@
 #include "runtime/ort_messages.hpp"
 #include "runtime/platform.hpp"
 #include "session/captured_graphs.hpp"
+#include "session/graph_editor.hpp"
 #include "session/known_faults.hpp"
 #include "session/own_arenas.hpp"
 #include "session/session.hpp"
@@ -144,7 +145,8 @@ Session::~Session() {
   });
 }
 
-SessionPtr Session::load(const Options& options, const std::string& source, const Create& create) {
+SessionPtr Session::load(const Options& options, const std::string& source, const GraphFacts& facts,
+                         const Create& create) {
   auto session = std::make_shared<Session>(Private{}, read_settings(options));
   {
     const DeviceScope scope(session->memory());
@@ -154,10 +156,18 @@ SessionPtr Session::load(const Options& options, const std::string& source, cons
       cuda().wait_for(own_stream());
     }
     const auto native = native_options(options, session->settings_);
-    if (OrtStatus* status = create(native.get(), &session->native_)) {
+    const bool reduces = has_reductions(options);
+    if (OrtStatus* status = create(native.get(), reduces, &session->native_)) {
       fail_to_load(status, source);
     }
     session->owned_ = true;
+    if (reduces) {
+      session->reduce(facts, options);
+      if (OrtStatus* status =
+              model_editor().FinalizeModelEditorSession(session->native_, native.get(), nullptr)) {
+        fail_to_load(status, text(source, ", with its reductions,"));
+      }
+    }
   }
   ExitGuard::arm();
   session->read_model();
@@ -180,9 +190,12 @@ SessionPtr Session::open(const std::string& path, const Options& options) {
     const File file = open_model(path, source);
     const FileStamp stamp = stamp_of(file.get());
     GraphFacts facts = scan_model(file.get());
-    SessionPtr session = load(options, source, [&](const auto* native, OrtSession** result) {
-      return ort().CreateSession(Runtime::get().env(), native_path(path).c_str(), native, result);
-    });
+    SessionPtr session =
+        load(options, source, facts, [&](const auto* native, bool editable, OrtSession** result) {
+          const auto create =
+              editable ? model_editor().CreateModelEditorSession : ort().CreateSession;
+          return create(Runtime::get().env(), native_path(path).c_str(), native, result);
+        });
     if (is_saved_over || is_unchanged(path, stamp, facts)) {
       session->take_facts(std::move(facts), options);
       return session;
@@ -199,11 +212,14 @@ SessionPtr Session::open_bytes(std::string_view model, const Options& options) {
     fail(Code::kInvalidModel, "the model has ", model.size(),
          " bytes, but ONNX allows 2 GB; save its weights as external data");
   }
-  SessionPtr session = load(options, "the model", [&](const auto* native, OrtSession** result) {
-    return ort().CreateSessionFromArray(Runtime::get().env(), model.data(), model.size(), native,
-                                        result);
-  });
-  session->take_facts(scan_model(model), options);
+  GraphFacts facts = scan_model(model);
+  SessionPtr session = load(
+      options, "the model", facts, [&](const auto* native, bool editable, OrtSession** result) {
+        const auto create = editable ? model_editor().CreateModelEditorSessionFromArray
+                                     : ort().CreateSessionFromArray;
+        return create(Runtime::get().env(), model.data(), model.size(), native, result);
+      });
+  session->take_facts(std::move(facts), options);
   return session;
 }
 
@@ -225,9 +241,34 @@ SessionPtr Session::wrap(OrtSession* native, bool owned) {
 
 void Session::take_facts(GraphFacts facts, const Options& options) {
   facts_ = std::move(facts);
+  for (const ReducedOutput& reduced : reduced_) {
+    facts_.axes.ports[reduced.name] = reduced.axes;
+    // The Model Editor API loses the names of dimensions.
+    Port& port = outputs_[output(reduced.name).index];
+    for (size_t axis = 0; port.shape && axis < port.shape->size(); ++axis) {
+      if ((*port.shape)[axis] == kFreeDimension) {
+        port.dimension_names[axis] = reduced.axes.at(axis).name;
+      }
+    }
+  }
   check_overrides(options, facts_);
   warn_of_known_faults(*device().provider, facts_.operators);
   layout_ = std::make_shared<const ModelLayout>(*this, Options());
+}
+
+void Session::reduce(const GraphFacts& facts, const Options& options) {
+  if (!facts.known) {
+    fail(Code::kUnsupported, "reductions need the model's graph, which cannot be read from the ",
+         ".ort format or from a pipe; open the .onnx file");
+  }
+  // Until it is initialised, the session has ports but no places for them.
+  inputs_ = read_ports(*native_, Role::kInput, 0);
+  outputs_ = read_ports(*native_, Role::kOutput, 0);
+  required_inputs_ = inputs_.size();
+  index_ports();
+  facts_ = facts;
+  layout_ = std::make_shared<const ModelLayout>(*this, Options());
+  reduced_ = add_reductions(*this, options);
 }
 
 void Session::read_model() {
@@ -245,6 +286,12 @@ void Session::read_model() {
   if (headroom_) {
     headroom_->set_input_count(inputs_.size());
   }
+  index_ports();
+}
+
+void Session::index_ports() {
+  input_names_.clear();
+  output_names_.clear();
   for (const Port& port : inputs_) {
     input_names_.emplace(port.name, &port);
   }

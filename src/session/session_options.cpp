@@ -177,6 +177,8 @@ SessionSettings read_settings(const Options& options) {
                                  "profile_prefix",
                                  "log_level",
                                  "log_id",
+                                 "keep_unreduced",
+                                 "reduce.",
                                  "dimension.",
                                  "denotation.",
                                  "config.",

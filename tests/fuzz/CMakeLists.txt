@@ -18,6 +18,7 @@ link_libraries(common)
 
 add_executable(options_fuzzer options_fuzzer.cpp)
 add_executable(device_name_fuzzer device_name_fuzzer.cpp "${root}/src/device/device_name.cpp")
+add_executable(reduction_fuzzer reduction_fuzzer.cpp "${root}/src/session/reduction_syntax.cpp")
 add_executable(
   graph_scan_fuzzer graph_scan_fuzzer.cpp "${root}/src/session/graph_scan.cpp"
   "${root}/src/session/onnx_reader.cpp" "${root}/src/session/axis_tracing.cpp"

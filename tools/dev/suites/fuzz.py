@@ -31,6 +31,11 @@ def seed_device_names(corpus: Path) -> None:
     (corpus / "name").write_text("Cuda-pinned:12")
 
 
+def seed_reductions(corpus: Path) -> None:
+    (corpus / "pooled").write_text("top_k(normalize(mean(hidden, mask, -2)), 5)")
+    (corpus / "odd").write_text("argmax(last( scores (raw, 0) , 7))")
+
+
 def seed_models(corpus: Path) -> None:
     for model in models.build().glob("*.onnx"):
         shutil.copy(model, corpus)
@@ -45,6 +50,7 @@ def seed_arrays(corpus: Path) -> None:
 FUZZERS: dict[str, tuple[Callable[[Path], None], int]] = {
     "options": (seed_options, 96),
     "device_name": (seed_device_names, 64),
+    "reduction": (seed_reductions, 96),
     "graph_scan": (seed_models, 40_000),
     "npy": (seed_arrays, 1024),
 }

@@ -238,6 +238,21 @@ public final class IoBindingSession implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Adds the output {@code name}, which the model computes from another on its device. The
+     * unreduced output is no longer one, unless {@link #keepUnreduced} says so.
+     */
+    public Builder reduce(String name, OrtReduction reduction) {
+      options.set("reduce", name, reduction.toString());
+      return this;
+    }
+
+    /** Sets whether the outputs that are {@linkplain #reduce reduced} stay outputs themselves. */
+    public Builder keepUnreduced(boolean on) {
+      options.set("keep_unreduced", on);
+      return this;
+    }
+
     /** Sets one of ONNX Runtime's session config entries. */
     public Builder config(String key, String value) {
       options.set("config", key, value);

@@ -43,6 +43,10 @@ final class Counters {
         MethodHandle down = ledger("device_to_host_bytes");
         yield () -> call(up) + call(down);
       }
+      case "downloaded_bytes" -> {
+        MethodHandle down = ledger("device_to_host_bytes");
+        yield () -> call(down);
+      }
       default -> throw new IllegalArgumentException("cannot count " + name);
     };
   }

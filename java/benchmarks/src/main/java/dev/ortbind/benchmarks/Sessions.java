@@ -21,8 +21,12 @@ final class Sessions {
   }
 
   static IoBindingSession open(Path model, Settings settings) {
+    return builder(model, settings).open();
+  }
+
+  static IoBindingSession.Builder builder(Path model, Settings settings) {
     var builder = IoBindingSession.builder(model).device(settings.text("device"));
-    return builder.intraOpThreads(1).graphCapture(settings.flag("graphs")).open();
+    return builder.intraOpThreads(1).graphCapture(settings.flag("graphs"));
   }
 
   /** Keeps a side that was to replay graphs from being reported as one that did. */
