@@ -621,6 +621,15 @@ ORTBIND_API ortbind_error* ortbind_batcher_get_output_names(ortbind_batcher batc
  * Text, which is empty if all is well: unbatched_because and unpadded_because. */
 ORTBIND_API ortbind_error* ortbind_batcher_get_statistics(ortbind_batcher batcher,
                                                           ortbind_strings** pairs);
+/* For profilers. Pairs for each batch that has run since the last call, in order: session (an
+ * index), which comes first, then requests, rows, tokens, padded_tokens, waiting_ns (the longest)
+ * and running_ns. Batches are logged only after a call with `keep_logging`, and 4096 at most. */
+ORTBIND_API ortbind_error* ortbind_batcher_take_log(ortbind_batcher batcher, int32_t keep_logging,
+                                                    ortbind_strings** pairs);
+/* A paused batcher accepts requests but starts no batch. Requests that are submitted meanwhile are
+ * planned together, so that their batches do not depend on timing. Pauses do not nest. */
+ORTBIND_API ortbind_error* ortbind_batcher_pause(ortbind_batcher batcher);
+ORTBIND_API ortbind_error* ortbind_batcher_resume(ortbind_batcher batcher);
 /* Runs batches of copies of a typical request, in growing sizes, to allocate their memory and to
  * learn which size pays. The statistics leave them out. */
 ORTBIND_API ortbind_error* ortbind_batcher_warm_up(ortbind_batcher batcher,

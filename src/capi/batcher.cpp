@@ -134,6 +134,21 @@ ortbind_error* ortbind_batcher_get_statistics(ortbind_batcher batcher, ortbind_s
   return giving(pairs, [&] { return to_strings(PinnedBatcher(batcher)->statistics()); });
 }
 
+ortbind_error* ortbind_batcher_take_log(ortbind_batcher batcher, int32_t keep_logging,
+                                        ortbind_strings** pairs) {
+  return giving(pairs, [&] {
+    return to_strings(describe(PinnedBatcher(batcher)->take_log(keep_logging != 0)));
+  });
+}
+
+ortbind_error* ortbind_batcher_pause(ortbind_batcher batcher) {
+  return guarded([&] { PinnedBatcher(batcher)->set_paused(true); });
+}
+
+ortbind_error* ortbind_batcher_resume(ortbind_batcher batcher) {
+  return guarded([&] { PinnedBatcher(batcher)->set_paused(false); });
+}
+
 ortbind_error* ortbind_batcher_warm_up(ortbind_batcher batcher, const char* const* input_names,
                                        const ortbind_value* inputs, int64_t input_count) {
   return guarded([&] {

@@ -33,6 +33,9 @@ std::optional<double> parse_decimal(std::string_view written) {
   if (rest == "inf" || rest == "infinity") {
     return sign * HUGE_VAL;
   }
+  if (rest == "nan") {
+    return std::nan("");
+  }
   std::optional<int64_t> exponent = 0;
   if (const size_t mark = rest.find('e'); mark != std::string_view::npos) {
     exponent = parse_integer(rest.substr(mark + (rest.substr(mark).starts_with("e+") ? 2 : 1)));

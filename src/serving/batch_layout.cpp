@@ -85,6 +85,7 @@ class BatchAxisFinder {
     }
     if (!layout_.allows_dependent_rows) {
       read_operators();
+      read_reductions();
     }
   }
 
@@ -269,6 +270,13 @@ class BatchAxisFinder {
     }
   }
 
+  /// Whether a reduction has taken its token axis away.
+  [[nodiscard]] bool is_pooled(const Port& port) const {
+    return std::ranges::any_of(session_.reduced_outputs(), [&](const ReducedOutput& reduced) {
+      return reduced.name == port.name && reduced.tokens.is_known() && !reduced.tokens.axis;
+    });
+  }
+
   void place_output(BatchLayout::Output& output) {
     const Port& port = *output.port;
     if (!can_be_cut(port)) {
@@ -293,7 +301,7 @@ class BatchAxisFinder {
     const auto unsized = axes_where(all, [&](size_t index, const PortAxis& axis) {
       return index != output.batch_axis && (axis.size < 0 || is_one_of(axis, tokens_));
     });
-    if (!port.shape || unsized != tokens) {
+    if (!is_pooled(port) && (!port.shape || unsized != tokens)) {
       cannot_pad(text("the model does not say which axis of ", port.title(), ", ",
                       port.description(), ", counts tokens; name it, or none, with token_axis"));
     }
@@ -336,6 +344,22 @@ class BatchAxisFinder {
           found != facts.axes.mixed.end()) {
         cannot_batch(text("the operator ", found->second, " works across the rows of ",
                           input.port->title(), ", so they would affect each other", kWayOut));
+      }
+    }
+  }
+
+  void read_reductions() {
+    for (const ReducedOutput& reduced : session_.reduced_outputs()) {
+      const Port& port = session_.output(reduced.name);
+      if (std::ranges::count(layout_.outputs, &port, &BatchLayout::Output::port) == 0) {
+        continue;
+      }
+      for (const PortAxis& axis : reduced.unmasked_axes) {
+        if (is_one_of(axis, batch_)) {
+          cannot_batch(text(port.title(), " is reduced across the rows"));
+        } else if (is_one_of(axis, tokens_)) {
+          cannot_pad(text(port.title(), " is reduced across the tokens with no mask"));
+        }
       }
     }
   }

@@ -289,6 +289,18 @@ Pairs Batcher::statistics() {
   return pairs;
 }
 
+BatchLog Batcher::take_log(bool keeps_logging) {
+  const std::scoped_lock lock(mutex_);
+  is_logging_ = keeps_logging;
+  return std::exchange(log_, {});
+}
+
+void Batcher::set_paused(bool paused) {
+  const std::scoped_lock lock(mutex_);
+  is_paused_ = paused;
+  wake_lanes();
+}
+
 void Batcher::stop() noexcept {
   const std::scoped_lock lock(mutex_);
   queue_.close();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "serving/batch_log.hpp"
 #include "serving/batch_tuner.hpp"
 #include "serving/isolation_check.hpp"
 #include "serving/statistics.hpp"
@@ -29,6 +30,8 @@ class Batcher {
   /// pays.
   void warm_up(std::vector<ValuePtr> values);
   [[nodiscard]] Pairs statistics();
+  [[nodiscard]] BatchLog take_log(bool keeps_logging);
+  void set_paused(bool paused);
 
   /// Cancels the requests that are waiting, and returns when all the others have ended.
   void close() noexcept;
@@ -55,6 +58,8 @@ class Batcher {
     Phase phase = Phase::kIdle;
     std::vector<BatchRequestPtr> members;
     BatchShape shape;
+    /// When it took them from the queue.
+    Clock::time_point taken_at;
   };
 
   // These need the lock.
@@ -68,6 +73,7 @@ class Batcher {
   /// Moves the next batch from the queue to the lane. False if there is none to run now.
   [[nodiscard]] bool take_batch(Lane& lane) noexcept;
   void begin_batch(Lane& lane, const BatchPlan& plan) noexcept;
+  void log_batch(const Lane& lane, Clock::duration time);
   void rest(Lane& lane) noexcept;
   /// Lets go of the lock for each request.
   void cancel_queued(std::unique_lock<ServingMutex>& lock) noexcept;
@@ -106,6 +112,7 @@ class Batcher {
   int64_t open_requests_ = 0;
   /// How many more batches must be of one request before callers run their own again.
   int crowded_for_ = 0;
+  bool is_paused_ = false;
   size_t streams_opened_ = 0;
   /// Only with a delay.
   std::optional<Alarm> alarm_;
@@ -118,6 +125,8 @@ class Batcher {
   int64_t tokens_ = 0;
   int64_t padded_tokens_ = 0;
   int64_t retried_batches_ = 0;
+  bool is_logging_ = false;
+  BatchLog log_;
 };
 
 }  // namespace ortbind::core

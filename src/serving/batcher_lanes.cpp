@@ -100,7 +100,7 @@ BatchBudget Batcher::budget() {
 
 bool Batcher::take_batch(Lane& lane) noexcept {
   lane.phase = Lane::Phase::kRunning;
-  while (lane.members.empty() && !queue_.empty() && !queue_.is_closed()) {
+  while (lane.members.empty() && !queue_.empty() && !queue_.is_closed() && !is_paused_) {
     BatchPlan plan;
     try {
       plan = plan_batch(queue_, lane.session, budget());
@@ -126,6 +126,7 @@ bool Batcher::take_batch(Lane& lane) noexcept {
 void Batcher::begin_batch(Lane& lane, const BatchPlan& plan) noexcept {
   const auto now = Clock::now();
   lane.shape = {};
+  lane.taken_at = now;
   for (BatchTicket* ticket : plan.members) {
     auto& request = static_cast<BatchRequest&>(*ticket);
     if (ticket == plan.members.front()) {
@@ -200,7 +201,24 @@ void Batcher::note_run(const Lane& lane, Clock::duration time) {
   tuner_.record(lane.shape.tokens(), time);
   if (!lane.members.front()->is_warm_up) {
     running_.add(time);
+    if (is_logging_ && log_.size() < kLongestBatchLog) {
+      log_batch(lane, time);
+    }
   }
+}
+
+void Batcher::log_batch(const Lane& lane, Clock::duration time) {
+  BatchRecord record = {.session = lane.session,
+                        .requests = std::ssize(lane.members),
+                        .padded_tokens = lane.shape.tokens(),
+                        .running = time};
+  for (const BatchRequestPtr& member : lane.members) {
+    record.rows += member->rows;
+    record.tokens += member->rows * member->length;
+    record.waiting =
+        std::max<std::chrono::nanoseconds>(record.waiting, lane.taken_at - member->queued_at);
+  }
+  log_.push_back(record);
 }
 
 void Batcher::run_single(Lane& lane) noexcept {

@@ -43,6 +43,7 @@ for name, settings in {
         "mask": ("attention_mask", TOKENS[::-1]),
     },
     "echo_channels_first": {"shape": (None, 2, None), "mask": None},
+    "echo_batch_last": {"shape": (2, "batch"), "mask": None},
     "echo_heads": {"shape": (*TOKENS, 2, 2)},
 }.items():
     register(f"{name}.onnx", partial(echo, **settings))

@@ -173,6 +173,10 @@ class Batcher : public Handle<ortbind_batcher_close> {
     check(ortbind_batcher_warm_up(handle(), inputs.names(), inputs.values(), inputs.count()));
   }
 
+  /// Until resume(), it accepts requests but starts no batch. It then plans them together.
+  void pause() const { check(ortbind_batcher_pause(handle())); }
+  void resume() const { check(ortbind_batcher_resume(handle())); }
+
   /// For a batcher that has state.
   [[nodiscard]] Stream open_stream() const {
     return {kAdopt, detail::get<ortbind_stream>(ortbind_stream_open, handle()),

@@ -614,6 +614,15 @@ sub ortbind_batcher_get_output_names(int64 $batcher, Pointer $names is rw --> Po
 sub ortbind_batcher_get_statistics(int64 $batcher, Pointer $pairs is rw --> Pointer)
     is native(&library) is export { * }
 
+sub ortbind_batcher_take_log(int64 $batcher, int32 $keep-logging, Pointer $pairs is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_batcher_pause(int64 $batcher --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_batcher_resume(int64 $batcher --> Pointer)
+    is native(&library) is export { * }
+
 sub ortbind_batcher_warm_up(
     int64 $batcher,
     Pointer $input-names,

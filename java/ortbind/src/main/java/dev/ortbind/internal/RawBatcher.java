@@ -78,6 +78,54 @@ public final class RawBatcher {
     }
   }
 
+  private static volatile MethodHandle takeLogHandle;
+
+  public static long takeLog(long batcher, int keepLogging, MemorySegment pairs) {
+    final class Link {
+      static final MethodHandle HANDLE = takeLogHandle;
+    }
+    if (takeLogHandle == null) {
+      takeLogHandle = Downcalls.link("ortbind_batcher_take_log", "(JIP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(batcher, keepLogging, pairs);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle pauseHandle;
+
+  public static long pause(long batcher) {
+    final class Link {
+      static final MethodHandle HANDLE = pauseHandle;
+    }
+    if (pauseHandle == null) {
+      pauseHandle = Downcalls.link("ortbind_batcher_pause", "(J)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(batcher);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle resumeHandle;
+
+  public static long resume(long batcher) {
+    final class Link {
+      static final MethodHandle HANDLE = resumeHandle;
+    }
+    if (resumeHandle == null) {
+      resumeHandle = Downcalls.link("ortbind_batcher_resume", "(J)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(batcher);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
   private static volatile MethodHandle warmUpHandle;
 
   public static long warmUp(
