@@ -69,8 +69,7 @@ final class AcceptedRequest {
   OrtRunResult takeOutputs() {
     try {
       List<String> names = target.outputNames();
-      return CallOutputs.receive(
-          names,
+      return target.receive(
           completion,
           (scratch, outputs, kinds) ->
               RawCompletion.takeOutputs(completion.get(), outputs, names.size(), kinds));

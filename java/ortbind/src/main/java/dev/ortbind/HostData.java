@@ -104,22 +104,29 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
     if (segment.byteSize() > TINY_BYTES) {
       MemoryPressure.check();
     }
-    return new OrtDeviceTensor(
-        Anchor.NONE,
-        scratch -> {
-          MemorySegment dimensions = scratch.shape(shape);
-          MemorySegment out = scratch.out(0);
-          int rank = shape.length;
-          // A new tensor in ordinary host memory has nothing to wait for.
-          return segment.isNative()
-              ? RawTensor.create(
-                  0, tensorType, dimensions, rank, conversion, type, segment, count, out)
-              : RawTensor.createCritical(
-                  0, tensorType, dimensions, rank, conversion, type, segment, count, out);
-        });
+    CopyEvent event = FlightEvents.copy();
+    var tensor =
+        new OrtDeviceTensor(
+            Anchor.NONE,
+            scratch -> {
+              MemorySegment dimensions = scratch.shape(shape);
+              MemorySegment out = scratch.out(0);
+              int rank = shape.length;
+              // A new tensor in ordinary host memory has nothing to wait for.
+              return segment.isNative()
+                  ? RawTensor.create(
+                      0, tensorType, dimensions, rank, conversion, type, segment, count, out)
+                  : RawTensor.createCritical(
+                      0, tensorType, dimensions, rank, conversion, type, segment, count, out);
+            });
+    if (event != null) {
+      event.finishWrite(tensor, segment.byteSize());
+    }
+    return tensor;
   }
 
   void writeTo(OrtDeviceTensor tensor) {
+    CopyEvent event = FlightEvents.copy();
     long number = tensor.handle.get();
     MemorySegment hold = tensor.anchor.hold();
     if (segment.isNative()) {
@@ -132,9 +139,13 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
         countStaged(staged.byteSize());
       }
     }
+    if (event != null) {
+      event.finishWrite(tensor, segment.byteSize());
+    }
   }
 
   void readFrom(OrtDeviceTensor tensor, long first) {
+    CopyEvent event = FlightEvents.copy();
     long number = tensor.handle.get();
     MemorySegment hold = tensor.anchor.hold();
     if (segment.isNative()) {
@@ -148,6 +159,9 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
         segment.copyFrom(staged);
         countStaged(staged.byteSize());
       }
+    }
+    if (event != null) {
+      event.finishRead(tensor, segment.byteSize());
     }
   }
 

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class IoBindingSession implements AutoCloseable {
   final Handle handle;
   final PortNames names;
+  private final String origin; // The path or URL of the model, or empty.
   private final @Nullable Runnable checkOpen;
   private final List<OrtPort> inputs;
   private final List<OrtPort> outputs;
@@ -45,7 +46,9 @@ public final class IoBindingSession implements AutoCloseable {
   private final Map<String, String> description;
   private final OrtDeviceMemorySpec memorySpec;
 
-  private IoBindingSession(Consumer<Handle> opener, @Nullable Runnable checkOpen) {
+  private IoBindingSession(Consumer<Handle> opener, String origin, @Nullable Runnable checkOpen) {
+    FlightEvents.prepare();
+    this.origin = origin;
     this.handle = new Handle(IoBindingSession.class, RawSession::close);
     this.checkOpen = checkOpen;
     try {
@@ -69,11 +72,13 @@ public final class IoBindingSession implements AutoCloseable {
   /** The settings of a session. It can open any number of them. */
   public static final class Builder {
     private final ModelSource source;
+    private final String origin;
     private final Options options = new Options();
     private String device = "cpu";
 
-    private Builder(ModelSource source) {
+    private Builder(ModelSource source, String origin) {
       this.source = source;
+      this.origin = origin;
     }
 
     /**
@@ -268,19 +273,19 @@ public final class IoBindingSession implements AutoCloseable {
     /** Loads the model. */
     public IoBindingSession open() {
       OnnxRuntime.loadFor(device);
-      return new IoBindingSession(handle -> source.open(handle, options), null);
+      return new IoBindingSession(handle -> source.open(handle, options), origin, null);
     }
   }
 
   /** Starts a session on a model file. External weights are found beside it. */
   public static Builder builder(Path model) {
-    return new Builder(ModelSource.of(model));
+    return new Builder(ModelSource.of(model), model.toString());
   }
 
   /** Starts a session on a model from the class path, as {@link Class#getResource} finds it. */
   public static Builder builder(URL model) {
     Objects.requireNonNull(model, "the model's URL is null: is it on the class path?");
-    return new Builder(ModelSource.of(model));
+    return new Builder(ModelSource.of(model), model.getPath());
   }
 
   /** Starts a session on a model in memory, which is read by {@link Builder#open}. */
@@ -290,7 +295,7 @@ public final class IoBindingSession implements AutoCloseable {
 
   /** Starts a session on a model in memory, which is read by {@link Builder#open}. */
   public static Builder builder(MemorySegment model) {
-    return new Builder(ModelSource.of(model));
+    return new Builder(ModelSource.of(model), "");
   }
 
   /**
@@ -301,7 +306,7 @@ public final class IoBindingSession implements AutoCloseable {
    */
   public static IoBindingSession borrowNative(MemorySegment ortSession, Runnable checkOpen) {
     checkOpen.run();
-    return new IoBindingSession(wrap(ortSession, 0), checkOpen);
+    return new IoBindingSession(wrap(ortSession, 0), "", checkOpen);
   }
 
   /**
@@ -309,7 +314,7 @@ public final class IoBindingSession implements AutoCloseable {
    * user. If it is refused, it stays the caller's.
    */
   public static IoBindingSession adoptNative(MemorySegment ortSession) {
-    return new IoBindingSession(wrap(ortSession, 1), null);
+    return new IoBindingSession(wrap(ortSession, 1), "", null);
   }
 
   /** Returns the inputs that a run needs, in the model's order. */
@@ -333,7 +338,7 @@ public final class IoBindingSession implements AutoCloseable {
   /** Returns the canonical name of the device, such as {@code cuda:0}; never {@code auto}. */
   public String device() {
     number();
-    return description.getOrDefault("device", "");
+    return deviceName();
   }
 
   /** Returns why {@code auto} chose the device, or an empty string if it was named. */
@@ -412,6 +417,16 @@ public final class IoBindingSession implements AutoCloseable {
     if (checkOpen != null) {
       checkOpen.run();
     }
+  }
+
+  /** For events: the model's path, or else the name of its graph. It works after closing too. */
+  String modelName() {
+    return origin.isEmpty() ? description.getOrDefault("graph_name", "") : origin;
+  }
+
+  /** Like {@link #device}, but it works after closing too. */
+  String deviceName() {
+    return description.getOrDefault("device", "");
   }
 
   private long number() {

@@ -82,6 +82,7 @@ final class OneShotRun {
     MemorySegment wanted = pointer(arrays, outputNamesAt);
     MemorySegment outputs = pointer(arrays, outputsAt);
     MemorySegment kinds = pointer(arrays, kindsAt);
+    RunEvent event = FlightEvents.run(session, null);
     long error =
         needsHolds
             ? RawSession.runHoldingAll(
@@ -89,6 +90,9 @@ final class OneShotRun {
             : RawSession.run(number, names, inputs, in, wanted, out, memory, outputs, kinds);
     Reference.reachabilityFence(values);
     Reference.reachabilityFence(session);
+    if (event != null) {
+      event.finish(error == 0);
+    }
     session.handle.check(error);
 
     // All have an owner before anything is allocated again.

@@ -36,11 +36,13 @@ public final class OrtBatcher implements AutoCloseable {
   final List<IoBindingSession> sessions;
   final Admission admission = new Admission();
   final Set<RequestFuture> inFlight = ConcurrentHashMap.newKeySet();
+  final BatchLog log;
   private final List<String> outputNames;
   private final RequestTarget target;
 
   private OrtBatcher(List<IoBindingSession> sessions, Options options) {
     this.sessions = sessions;
+    log = new BatchLog(handle, sessions);
     handle.open(scratch -> create(sessions, options, scratch));
     try {
       outputNames = handle.fetchTexts(RawBatcher::getOutputNames);
@@ -106,6 +108,19 @@ public final class OrtBatcher implements AutoCloseable {
    */
   public void warmUp(Map<String, ? extends OrtBindValue> inputs) {
     target.warmUp(inputs);
+  }
+
+  /**
+   * Starts no batch until {@link #resume}, but goes on accepting requests. Those that are submitted
+   * meanwhile are planned together, so that their batches do not depend on timing.
+   */
+  public void pause() {
+    handle.check(RawBatcher.pause(handle.get()));
+  }
+
+  /** Ends a {@link #pause}, if there is one. */
+  public void resume() {
+    handle.check(RawBatcher.resume(handle.get()));
   }
 
   /** Opens one caller's state, in a batcher that was built with {@link Builder#state}. */

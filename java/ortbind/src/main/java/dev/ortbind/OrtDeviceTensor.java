@@ -245,10 +245,14 @@ public final class OrtDeviceTensor extends TensorCopies {
 
   /** Copies the elements into a tensor of the same type and shape, in any memory. */
   public void copyTo(OrtDeviceTensor target) {
+    CopyEvent event = FlightEvents.copy();
     long error =
         RawTensor.copy(handle.get(), target.handle.get(), anchor.hold(), target.anchor.hold());
     target.handle.keepAlive();
     handle.check(error);
+    if (event != null) {
+      event.finishCopy(this, target);
+    }
   }
 
   /** Replaces the elements with those of a tensor of the same type and shape, in any memory. */
@@ -261,12 +265,18 @@ public final class OrtDeviceTensor extends TensorCopies {
    * returns at once and overlaps with runs. Later runs and copies on either tensor come after it.
    */
   public OrtTransfer copyToAsync(OrtDeviceTensor target) {
-    return new OrtTransfer(this, target);
+    CopyEvent event = FlightEvents.copy();
+    var transfer = new OrtTransfer(this, target);
+    if (event != null) {
+      event.asynchronous = true;
+      event.finishCopy(this, target);
+    }
+    return transfer;
   }
 
   /** Returns a new tensor in a memory, with the same contents. */
   public OrtDeviceTensor copy(OrtDeviceMemorySpec spec) {
-    return allocating(
+    return copying(
         scratch -> {
           long error =
               RawTensor.clone(handle.get(), spec.handle.get(), scratch.out(0), anchor.hold());
@@ -293,7 +303,7 @@ public final class OrtDeviceTensor extends TensorCopies {
    * @param end the index after the last
    */
   public OrtDeviceTensor slice(int axis, long start, long end) {
-    return allocating(
+    return copying(
         scratch ->
             handle.after(
                 RawTensor.slice(handle.get(), axis, start, end, scratch.out(0), anchor.hold())));
@@ -331,6 +341,16 @@ public final class OrtDeviceTensor extends TensorCopies {
   private static OrtDeviceTensor allocating(Scratch.Call opener) {
     MemoryPressure.check();
     return new OrtDeviceTensor(Anchor.NONE, opener);
+  }
+
+  /** The same for a new tensor that is copied from this one. */
+  private OrtDeviceTensor copying(Scratch.Call opener) {
+    CopyEvent event = FlightEvents.copy();
+    OrtDeviceTensor copy = allocating(opener);
+    if (event != null) {
+      event.finishCopy(this, copy);
+    }
+    return copy;
   }
 
   TensorInfo info() {

@@ -163,7 +163,12 @@ public final class OrtIoBinding implements AutoCloseable {
   public void run() {
     long number = enter();
     try {
-      Errors.check(anchors.run(number));
+      RunEvent event = FlightEvents.run(session, handle);
+      long error = anchors.run(number);
+      if (event != null) {
+        event.finish(error == 0);
+      }
+      Errors.check(error);
     } finally {
       leave();
     }
@@ -485,7 +490,7 @@ public final class OrtIoBinding implements AutoCloseable {
     try {
       starting.lock();
       try {
-        run.submit(number);
+        run.submit(number, FlightEvents.run(session, handle));
         lastStarted = run;
       } finally {
         starting.unlock();

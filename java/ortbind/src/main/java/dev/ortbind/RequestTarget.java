@@ -34,11 +34,22 @@ final class RequestTarget {
     if (request.waitForRoomNanos != 0) {
       return accept(inputs, request).takeOutputs();
     }
-    return CallOutputs.receive(
-        outputNames(),
+    return receive(
         handle,
         (scratch, outputs, kinds) ->
             callRun(arrays(inputs, scratch), request.options, scratch, outputs, kinds));
+  }
+
+  /** Makes a call that waits for a request, and takes over its outputs. */
+  OrtRunResult receive(Handle callee, CallOutputs.Call call) {
+    OrtRunResult result = CallOutputs.receive(outputNames(), callee, call);
+    try {
+      batcher.log.collect();
+      return result;
+    } catch (RuntimeException | Error failure) {
+      result.close();
+      throw failure;
+    }
   }
 
   CompletableFuture<OrtRunResult> submit(
@@ -83,6 +94,7 @@ final class RequestTarget {
 
   private CallInputs arrays(Map<String, ? extends OrtBindValue> inputs, Scratch scratch) {
     batcher.handle.get();
+    batcher.log.followRecorder();
     batcher.sessions.forEach(IoBindingSession::checkOwner);
     return new CallInputs(inputs, batcher.sessions.getFirst().names, scratch);
   }

@@ -29,6 +29,7 @@ final class StartedRun {
   // Null once there is nothing left to collect or to acknowledge.
   private volatile @Nullable OrtIoBinding binding;
 
+  private @Nullable RunEvent event;
   private boolean listening;
   private @Nullable Throwable failure;
   private volatile boolean collected;
@@ -44,7 +45,8 @@ final class StartedRun {
     completion.silence(); // It is the binding that was forgotten.
   }
 
-  void submit(long bindingNumber) {
+  void submit(long bindingNumber, @Nullable RunEvent event) {
+    this.event = event;
     completion.openOnce(scratch -> RawBinding.submit(bindingNumber, scratch.out(0)));
   }
 
@@ -131,10 +133,14 @@ final class StartedRun {
   private void close() {
     try {
       completion.close();
+      if (event != null) {
+        event.finish(failure == null);
+      }
     } finally {
       if (failure == null) {
         binding = null;
       }
+      event = null;
       collected = true;
       ended.complete(null);
     }

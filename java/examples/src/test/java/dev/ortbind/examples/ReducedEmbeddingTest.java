@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ortbind.IoBindingSession;
+import dev.ortbind.OrtBatcher;
 import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtReduction;
 import dev.ortbind.OrtRunResult;
@@ -41,6 +42,30 @@ final class ReducedEmbeddingTest extends ExampleTest {
       for (int row = 0; row < sentences.size(); row++) {
         assertRow(result, row, python.get(row));
       }
+    }
+  }
+
+  @Test
+  void eachCallerOfABatcherGetsPythonsEmbedding() throws IOException {
+    List<long[]> sentences = tokenize();
+    try (IoBindingSession session = openReducing();
+        OrtBatcher batcher =
+            OrtBatcher.builder(session)
+                .padding("input_ids", 0)
+                .padding("attention_mask", 0)
+                .padding("token_type_ids", 0)
+                .adaptive(false)
+                .build()) {
+      batcher.pause();
+      var futures = sentences.stream().map(one -> call(List.of(one), batcher::submit)).toList();
+      batcher.resume();
+      for (int i = 0; i < futures.size(); i++) {
+        try (OrtRunResult result = futures.get(i).join()) {
+          assertRow(result, 0, python.get(i));
+        }
+      }
+      assertThat(batcher.statistics().batchRows().count()).isEqualTo(1);
+      assertThat(batcher.statistics().retriedBatches()).isZero();
     }
   }
 
