@@ -18,6 +18,9 @@ endif()
 add_executable(
   ortbind_cli
   bench/bench.cpp
+  bench/callers.cpp
+  bench/callers_report.cpp
+  bench/figures.cpp
   bench/latency.cpp
   bench/report.cpp
   bench/runner.cpp

@@ -27,6 +27,8 @@ struct Arguments {
   std::vector<std::string> dimensions;
   std::optional<std::int64_t> runs;
   std::int64_t warmup = 3;
+  std::int64_t callers = 0;  ///< 0 without --callers.
+  std::vector<std::string> batcher_options;
 
   std::string checked_device = "auto";
   std::vector<std::string> checks;

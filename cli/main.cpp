@@ -16,6 +16,7 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kUsage = 2;
 constexpr std::int64_t kMostRuns = 10'000'000;
+constexpr std::int64_t kMostCallers = 4096;
 
 /// A flag that may repeat and takes one word each time, so that it never swallows MODEL.
 CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& form,
@@ -23,9 +24,9 @@ CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::str
   return command.add_option(flag, words, help)->type_name(form)->allow_extra_args(false);
 }
 
-void add_pairs(CLI::App& command, const std::string& flag, const std::string& form,
-               std::vector<std::string>& words, const std::string& help) {
-  add_list(command, flag, form, words, help)->check([form](const std::string& word) {
+CLI::Option* add_pairs(CLI::App& command, const std::string& flag, const std::string& form,
+                       std::vector<std::string>& words, const std::string& help) {
+  return add_list(command, flag, form, words, help)->check([form](const std::string& word) {
     const bool has_name = word.find('=', 1) != std::string::npos;
     return has_name ? std::string() : "expected " + form + ", not \"" + word + '"';
   });
@@ -66,6 +67,15 @@ void add_bench(CLI::App& command, Arguments& arguments) {
   command.add_option("--warmup", arguments.warmup, "Runs of each kind before timing (default: 3)")
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{1}, kMostRuns).description(""));
+  CLI::Option* const callers =
+      command
+          .add_option("--callers", arguments.callers,
+                      "Measure what batching would gain, with 1 to N threads")
+          ->type_name("N")
+          ->check(CLI::Range(std::int64_t{1}, kMostCallers).description(""));
+  add_pairs(command, "--batcher-option", "KEY=VALUE", arguments.batcher_options,
+            "With --callers, an option of the batcher, such as max_batch_rows=16")
+      ->needs(callers);
 }
 
 void add_check(CLI::App& command, Arguments& arguments) {
@@ -85,7 +95,8 @@ void define(CLI::App& app, Arguments& arguments) {
   auto* devices_command = add("devices", devices, "List the devices, and what unusable ones lack");
   auto* inspect_command = add("inspect", inspect, "Show a model's inputs, outputs and metadata");
   auto* run_command = add("run", run, "Run a model once on .npy files");
-  auto* bench_command = add("bench", bench, "Measure what binding would gain on a model");
+  auto* bench_command =
+      add("bench", bench, "Measure what binding or batching would gain on a model");
   auto* check_command = add("check", check_device, "Test whether ortbind is right on a device");
   for (CLI::App* command : {inspect_command, run_command, bench_command}) {
     add_model(*command, arguments);

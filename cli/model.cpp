@@ -17,6 +17,15 @@ std::pair<std::string, std::string> split(const std::string& pair) {
 
 }  // namespace
 
+Options as_options(const std::vector<std::string>& pairs) {
+  Options options;
+  for (const std::string& pair : pairs) {
+    const auto [key, value] = split(pair);
+    options.add(key, value);
+  }
+  return options;
+}
+
 void load_runtime(const Arguments& arguments) {
   Options options;
   if (!arguments.onnxruntime.empty()) {

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "commands.hpp"
 #include "ortbind/ortbind.hpp"
 
 namespace ortbind::cli {
+
+/// From words of the form KEY=VALUE.
+[[nodiscard]] Options as_options(const std::vector<std::string>& pairs);
 
 void load_runtime(const Arguments& arguments);
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "bench/callers_report.hpp"
 #include "bench/report.hpp"
 #include "bench/runner.hpp"
 #include "bench/sample_inputs.hpp"
@@ -81,16 +82,35 @@ std::pair<Measurement, Measurement> measure(const Session& session,
   return {plain_runs.result(), bound_runs.result()};
 }
 
+template <class Report>
+void print_report(const Report& report, const Arguments& arguments) {
+  if (arguments.json) {
+    report_as_json(report);
+  } else {
+    report_as_text(report);
+  }
+}
+
 }  // namespace
 
 void bench(const Arguments& arguments) {
   const Session session = open_model(arguments);
+  const std::string device = session.describe().device;
+  // Made first, so that a wrong option is not blamed on the inputs.
+  const Batcher batcher =
+      arguments.callers > 0 ? Batcher(session, as_options(arguments.batcher_options)) : Batcher();
   std::vector<Input> inputs = sample_inputs(session, arguments);
   try {
-    auto [plain, bound] = measure(session, inputs, arguments);
-    const Comparison comparison = {arguments.model, session.describe().device, std::move(inputs),
-                                   std::move(plain), std::move(bound)};
-    (arguments.json ? report_as_json : report_as_text)(comparison);
+    if (arguments.callers > 0) {
+      LoadCurve curve = measure_callers(session, batcher, inputs, arguments);
+      print_report(CallersReport{arguments.model, device, std::move(inputs), std::move(curve)},
+                   arguments);
+    } else {
+      auto [plain, bound] = measure(session, inputs, arguments);
+      print_report(Comparison{arguments.model, device, std::move(inputs), std::move(plain),
+                              std::move(bound)},
+                   arguments);
+    }
   } catch (const Error& error) {
     if (inputs.size() == arguments.inputs.size()) {
       throw;

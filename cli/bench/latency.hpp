@@ -1,9 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 namespace ortbind::cli {
+
+struct Percentile {
+  const char* name;
+  int percent;
+};
+
+/// Those that reports show.
+inline constexpr std::array<Percentile, 5> kPercentiles = {
+    {{"min", 0}, {"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}}};
 
 /// The times of some runs, in microseconds. There is at least one.
 class Latencies {

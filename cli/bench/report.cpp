@@ -3,24 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <iomanip>
-#include <span>
-#include <sstream>
 
+#include "bench/figures.hpp"
 #include "console.hpp"
 #include "json.hpp"
-#include "model.hpp"
 
 namespace ortbind::cli {
 namespace {
-
-struct Percentile {
-  const char* name;
-  int percent;
-};
-
-constexpr std::array<Percentile, 5> kPercentiles = {
-    {{"min", 0}, {"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}}};
 
 struct Direction {
   const char* key;
@@ -41,33 +30,6 @@ std::int64_t bytes_per_run(const Measurement& measurement, const Direction& dire
 
 double speedup(const Comparison& comparison) {
   return comparison.plain.latencies.percentile(50) / comparison.bound.latencies.percentile(50);
-}
-
-std::string fixed(double number, int decimals) {
-  std::ostringstream stream;
-  stream << std::fixed << std::setprecision(decimals) << number;
-  return stream.str();
-}
-
-/// Three digits, in the largest of `units` that fits. Each unit is a thousand of the one before.
-std::string scaled(double number, std::span<const char* const> units) {
-  while (number >= 999.5 && units.size() > 1) {
-    number /= 1000;
-    units = units.subspan(1);
-  }
-  const int decimals = number >= 99.95 ? 0 : (number >= 9.995 ? 1 : 2);
-  return fixed(number, decimals) + " " + units.front();
-}
-
-std::string time_in_words(double microseconds) {
-  return scaled(microseconds, std::array{"us", "ms", "s"});
-}
-
-std::string bytes_in_words(std::int64_t bytes) {
-  if (bytes < 1000) {
-    return std::to_string(bytes) + " B";
-  }
-  return scaled(static_cast<double>(bytes), std::array{"B", "kB", "MB", "GB"});
 }
 
 void print_summary(const Measurement& plain, const Measurement& bound) {
@@ -113,7 +75,8 @@ std::string verdict(const Comparison& comparison) {
   const Latencies& plain = comparison.plain.latencies;
   const Latencies& bound = comparison.bound.latencies;
   const std::string gap = time_in_words(std::abs(plain.percentile(50) - bound.percentile(50)));
-  const std::string ratio = "Bound runs are " + fixed(speedup(comparison), 2) + " times as fast";
+  const std::string ratio =
+      "Bound runs are " + with_decimals(speedup(comparison), 2) + " times as fast";
   if (is_faster(bound, plain)) {
     return ratio + ": binding saves " + gap + " a run.";
   }
@@ -124,11 +87,6 @@ std::string verdict(const Comparison& comparison) {
 }
 
 Json to_json(const Measurement& measurement, const std::vector<double>& edges) {
-  Json latency;
-  for (const auto& [name, percent] : kPercentiles) {
-    latency[name] = measurement.latencies.percentile(percent);
-  }
-  latency["mean"] = measurement.latencies.mean();
   Json bytes;
   for (const Direction& direction : kDirections) {
     bytes[direction.key] = bytes_per_run(measurement, direction);
@@ -139,7 +97,9 @@ Json to_json(const Measurement& measurement, const std::vector<double>& edges) {
     histogram.push_back(
         {{"from_us", edges[bucket]}, {"to_us", edges[bucket + 1]}, {"runs", counts[bucket]}});
   }
-  return {{"latency_us", latency}, {"bytes_per_run", bytes}, {"histogram", histogram}};
+  return {{"latency_us", latencies_as_json(measurement.latencies)},
+          {"bytes_per_run", bytes},
+          {"histogram", histogram}};
 }
 
 }  // namespace
@@ -147,11 +107,7 @@ Json to_json(const Measurement& measurement, const std::vector<double>& edges) {
 void report_as_text(const Comparison& comparison) {
   print_line(comparison.model + " on " + comparison.device + ", " +
              std::to_string(comparison.plain.latencies.count()) + " runs of each kind");
-  Table inputs;
-  for (const auto& [port, tensor] : comparison.inputs) {
-    inputs.push_back({port.name, describe(tensor.type(), tensor.shape())});
-  }
-  print_table(inputs, "  ");
+  print_inputs(comparison.inputs);
   print_line();
   print_line("plain: inputs start on the host, and new outputs come back to it");
   print_line("bound: inputs and outputs stay on the device, and their memory is reused");
@@ -164,14 +120,9 @@ void report_as_text(const Comparison& comparison) {
 }
 
 void report_as_json(const Comparison& comparison) {
-  Json inputs = Json::array();
-  for (const auto& [port, tensor] : comparison.inputs) {
-    inputs.push_back(
-        {{"name", port.name}, {"type", name_of(tensor.type())}, {"shape", tensor.shape()}});
-  }
   const auto edges = shared_edges(comparison.plain.latencies, comparison.bound.latencies);
   print_json({{"device", comparison.device},
-              {"inputs", inputs},
+              {"inputs", inputs_as_json(comparison.inputs)},
               {"runs", comparison.plain.latencies.count()},
               {"plain", to_json(comparison.plain, edges)},
               {"bound", to_json(comparison.bound, edges)},

@@ -89,3 +89,11 @@ def test_auto_says_what_it_chose(cli):
 
 def test_a_missing_device_is_an_error_and_no_fallback(cli):
     assert "migraphx" in cli.fail("inspect", cli.model("linear"), "--device=migraphx:0").lower()
+
+
+def test_callers_share_batches_on_the_device(cli):
+    # The first caller waits for the second, and a full batch starts at once.
+    options = ["adaptive=false", "max_batch_rows=2", "max_delay_us=300000"]
+    words = [f"--batcher-option={option}" for option in options]
+    report = cli.json(*cli.on("bench", "linear"), "--callers=2", "--runs=1", "--warmup=1", *words)
+    assert [load["rows_per_batch"] for load in report["loads"]] == [1, 2]

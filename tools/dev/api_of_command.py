@@ -17,7 +17,7 @@ SAMPLES = {
     "devices": [""],
     "inspect": ["overridable.onnx", "decoder_concat.onnx"],
     "run": ["linear.onnx --input x={scratch}/x.npy --output-dir {scratch}"],
-    "bench": ["linear.onnx --runs 10"],
+    "bench": ["linear.onnx --runs 10", "linear.onnx --runs 2 --callers 2"],
     "check": ["--device cpu --only bound-run"],
 }
 COLUMN = 30
