@@ -1,53 +1,21 @@
 package dev.ortbind.spark;
 
 import dev.ortbind.IoBindingSession;
-import dev.ortbind.OrtBindValue;
-import dev.ortbind.OrtDeviceMemorySpec;
-import dev.ortbind.OrtIoBinding;
-import dev.ortbind.OrtPort;
-import java.util.ArrayList;
 import java.util.List;
 
-/** One task's binding, with the tensors that it reuses. */
-final class BatchRunner implements AutoCloseable {
-  private final List<OutputColumn> outputs;
-  private final OrtIoBinding binding;
-  private final List<BoundInput> inputs = new ArrayList<>();
-
-  BatchRunner(Plan plan, IoBindingSession session) {
-    outputs = plan.outputs();
-    List<OrtPort> ports = session.inputs();
-    binding = new OrtIoBinding(session);
-    try (var host = OrtDeviceMemorySpec.createCpu()) {
-      for (int i = 0; i < ports.size(); i++) {
-        inputs.add(new BoundInput(plan.inputs().get(i), i, ports.get(i).memoryName()));
-      }
-      outputs.forEach(output -> binding.bindOutput(output.port().name(), host));
-    } catch (RuntimeException failure) {
-      close();
-      throw failure;
-    }
+/** How one task runs its batches. */
+interface BatchRunner extends AutoCloseable {
+  static BatchRunner of(Plan plan, IoBindingSession session) {
+    // A batcher cannot join the requests of a model that fixes the number of rows.
+    boolean pads = plan.inputs().stream().anyMatch(input -> input.padding() != null);
+    return pads && !plan.fixedBatch()
+        ? new PaddingRunner(plan, session)
+        : new BindingRunner(plan, session);
   }
 
-  /** Gives each row of a batch its outputs. */
-  void run(Batch batch) {
-    inputs.forEach(input -> input.fill(batch, binding));
-    binding.run();
-    for (int i = 0; i < outputs.size(); i++) {
-      OutputColumn output = outputs.get(i);
-      try (OrtBindValue result = binding.value(output.port().name())) {
-        Object[] values = output.split(result, batch);
-        for (int row = 0; row < values.length; row++) {
-          batch.rows().get(row).setOutput(i, values[row]);
-        }
-      }
-    }
-    batch.rows().forEach(row -> row.batch = null);
-  }
+  /** Finishes the batch that is due. It may finish the whole window that the batch is part of. */
+  void run(Batch due, List<Batch> window);
 
   @Override
-  public void close() {
-    binding.close();
-    inputs.forEach(BoundInput::close);
-  }
+  void close();
 }

@@ -77,12 +77,12 @@ enum Elements {
     return index + 1;
   }
 
-  void fill(Object array, int from, int to, double value) {
+  void fill(Object array, double value) {
     switch (this) {
-      case DOUBLES -> Arrays.fill((double[]) array, from, to, value);
-      case LONGS -> Arrays.fill((long[]) array, from, to, (long) value);
-      case BOOLEANS -> Arrays.fill((boolean[]) array, from, to, value != 0);
-      case BYTES -> Arrays.fill((byte[]) array, from, to, (byte) (int) value);
+      case DOUBLES -> Arrays.fill((double[]) array, value);
+      case LONGS -> Arrays.fill((long[]) array, (long) value);
+      case BOOLEANS -> Arrays.fill((boolean[]) array, value != 0);
+      case BYTES -> Arrays.fill((byte[]) array, (byte) (int) value);
       case STRINGS -> throw new IllegalStateException("strings are never padded");
     }
   }

@@ -60,9 +60,9 @@ record InputColumn(
     return Optional.of(depth == port.rank() ? nested(lengths) : flat(lengths));
   }
 
-  /** Copies a row's elements into an array of {@link #elements}, and returns the next index. */
-  int gather(Row row, Object array, int start) {
-    return gatherValue(row.get(index), array, start);
+  /** Copies a row's elements into an array of {@link #elements}. */
+  void gather(Row row, Object array, int start) {
+    gatherValue(row.get(index), array, start);
   }
 
   private int gatherValue(Object value, Object array, int start) {

@@ -48,22 +48,23 @@ record OutputColumn(Port port, String name, DataType type) implements Serializab
   Object[] split(OrtBindValue result, Batch batch) {
     var values = new Object[batch.rows().size()];
     if (result instanceof OrtSequence maps) {
-      requireFit(maps.size() == batch.size(), maps.size() + " maps", batch);
+      if (maps.size() != batch.size()) {
+        throw misfit(maps.size() + " maps", batch);
+      }
       Arrays.setAll(values, i -> readMap(maps, i));
       return values;
     }
     var tensor = (OrtDeviceTensor) result;
     long[] shape = tensor.shape();
     long[] rowShape = Arrays.stream(shape).skip(1).toArray();
-    boolean fits =
-        shape.length == port.rank() + 1
-            && shape[0] == batch.size()
-            && batch.hasPaddedLengths(port, rowShape);
-    requireFit(fits, "the shape " + Arrays.toString(shape), batch);
+    String found = "the shape " + Arrays.toString(shape);
+    if (shape.length != port.rank() + 1 || shape[0] != batch.size()) {
+      throw misfit(found, batch);
+    }
+    long[] own =
+        batch.rows().getFirst().ownShape(port, rowShape).orElseThrow(() -> misfit(found, batch));
     Object elements = read(tensor);
-    Arrays.setAll(
-        values,
-        i -> nest(elements, i, rowShape, batch.rows().get(i).withoutPadding(port, rowShape), 0));
+    Arrays.setAll(values, i -> nest(elements, i, own, 0));
     return values;
   }
 
@@ -73,20 +74,20 @@ record OutputColumn(Port port, String name, DataType type) implements Serializab
     }
   }
 
-  /** One of the items that the axes before {@code axis} count, cut to the kept lengths. */
-  private static Object nest(Object elements, int index, long[] shape, long[] kept, int axis) {
+  /** One of the items that the axes before {@code axis} count. */
+  private static Object nest(Object elements, int index, long[] shape, int axis) {
     if (axis == shape.length) {
       return Array.get(elements, index);
     }
-    int first = index * (int) shape[axis];
-    int length = (int) kept[axis];
+    int length = (int) shape[axis];
+    int first = index * length;
     if (axis == shape.length - 1) {
       Object innermost = Array.newInstance(elements.getClass().componentType(), length);
       System.arraycopy(elements, first, innermost, 0, length);
       return ArraySeq.make(innermost);
     }
     var items = new Object[length];
-    Arrays.setAll(items, i -> nest(elements, first + i, shape, kept, axis + 1));
+    Arrays.setAll(items, i -> nest(elements, first + i, shape, axis + 1));
     return ArraySeq.make(items);
   }
 
@@ -118,13 +119,11 @@ record OutputColumn(Port port, String name, DataType type) implements Serializab
     };
   }
 
-  private void requireFit(boolean fits, String found, Batch batch) {
-    if (!fits) {
-      throw new OrtBindException(
-          Code.SHAPE_MISMATCH,
-          "output %s has %s, which cannot be split among a batch of %d rows"
-              .formatted(port, found, batch.size()));
-    }
+  private OrtBindException misfit(String found, Batch batch) {
+    return new OrtBindException(
+        Code.SHAPE_MISMATCH,
+        "output %s has %s, which cannot be split among a batch of %d rows"
+            .formatted(port, found, batch.size()));
   }
 
   private static OrtBindException unsupported(Port port) {

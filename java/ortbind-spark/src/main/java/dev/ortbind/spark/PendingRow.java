@@ -19,7 +19,7 @@ final class PendingRow {
   @Nullable Batch batch;
 
   private final List<long[]> shapes = new ArrayList<>();
-  private final List<Long> fixedSizes = new ArrayList<>();
+  private final List<Long> sizes = new ArrayList<>();
   private final Map<String, Long> paddedLengths = new HashMap<>();
   private final @Nullable Object[] values;
   private final StructType schema;
@@ -49,14 +49,9 @@ final class PendingRow {
     return runnable;
   }
 
-  /** The sizes of all axes but the padded ones. Rows that share a batch must agree on them. */
-  List<Long> fixedSizes() {
-    return fixedSizes;
-  }
-
-  /** Its own lengths along the padded axes, by their names. */
-  Map<String, Long> paddedLengths() {
-    return paddedLengths;
+  /** The sizes of all axes of all inputs. The rows of a {@link Batch} agree on them. */
+  List<Long> sizes() {
+    return sizes;
   }
 
   long[] shape(int input) {
@@ -71,13 +66,22 @@ final class PendingRow {
     return count;
   }
 
-  /** The shape that an output would have if this row had not been padded. */
-  long[] withoutPadding(Port output, long[] shape) {
-    long[] kept = shape.clone();
-    for (int axis = 0; axis < kept.length; axis++) {
-      kept[axis] = paddedLengths.getOrDefault(output.axisNames().get(axis), kept[axis]);
+  /**
+   * The shape of this row's value of an output that came with {@code shape}, or none if an axis is
+   * named like a padded one but has another length. An empty row has run with a length of 1.
+   */
+  Optional<long[]> ownShape(Port output, long[] shape) {
+    long[] own = shape.clone();
+    for (int axis = 0; axis < own.length; axis++) {
+      Long length = paddedLengths.get(output.axisNames().get(axis));
+      if (length != null) {
+        if (shape[axis] != Math.max(length, 1)) {
+          return Optional.empty();
+        }
+        own[axis] = length;
+      }
     }
-    return kept;
+    return Optional.of(own);
   }
 
   void setOutput(int output, Object value) {
@@ -90,14 +94,12 @@ final class PendingRow {
 
   private void note(InputColumn input, long[] shape) {
     shapes.add(shape);
-    boolean padded = input.padding() != null;
-    for (int axis = padded ? 1 : 0; axis < shape.length; axis++) {
-      fixedSizes.add(shape[axis]);
+    for (long size : shape) {
+      sizes.add(size);
     }
-    if (padded) {
+    if (input.padding() != null) {
       String axis = input.port().axisNames().getFirst();
       Long other = paddedLengths.put(axis, shape[0]);
-      // The model would refuse such a row, but padding would hide the difference from it.
       if (other != null && other != shape[0]) {
         throw new OrtBindException(
             OrtBindException.Code.SHAPE_MISMATCH,

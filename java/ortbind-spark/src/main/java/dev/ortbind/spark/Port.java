@@ -30,6 +30,11 @@ record Port(
     return sizes.size();
   }
 
+  /** Whether it is a tensor, and not of strings. */
+  boolean isNumeric() {
+    return type != ElementType.STRING && !typeName.startsWith("sequence");
+  }
+
   boolean isFree(int axis) {
     return sizes.get(axis) < 0;
   }

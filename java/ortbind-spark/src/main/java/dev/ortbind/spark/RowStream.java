@@ -2,6 +2,7 @@ package dev.ortbind.spark;
 
 import java.util.ArrayDeque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Queue;
 import java.util.Set;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's rows with their outputs, in order. It reads a few batches ahead to find rows of
- * like shape, and runs each batch when its first row is due.
+ * like shape, and runs nothing until a row is due.
  */
 final class RowStream implements Iterator<Row> {
   private static final int WINDOW_BATCHES = 8;
@@ -27,6 +28,7 @@ final class RowStream implements Iterator<Row> {
   private final Plan plan;
   private final Supplier<BatchRunner> newRunner;
   private final Queue<PendingRow> window = new ArrayDeque<>();
+  private List<Batch> batches = List.of();
   private @Nullable BatchRunner runner;
 
   /** What Spark sends to its executors. */
@@ -39,7 +41,7 @@ final class RowStream implements Iterator<Row> {
       Placement placement = Placement.of(model.device(), task);
       var stream =
           new RowStream(
-              rows, plan, () -> new BatchRunner(plan, ExecutorSessions.get(model, placement)));
+              rows, plan, () -> BatchRunner.of(plan, ExecutorSessions.get(model, placement)));
       // A task that fails, is killed or has a limit never reads to the end.
       task.addTaskCompletionListener((TaskCompletionListener) _ -> stream.release());
       return stream;
@@ -76,12 +78,13 @@ final class RowStream implements Iterator<Row> {
       if (runner == null) {
         runner = newRunner.get();
       }
-      runner.run(batch);
+      runner.run(batch, batches);
     }
     return row.result();
   }
 
   private void readAhead() {
+    batches = List.of(); // They hold the rows of the last window.
     long elements = 0;
     for (int i = 0; i < WINDOW_BATCHES && elements < WINDOW_ELEMENTS; i++) {
       for (int count = 0; count < plan.batchSize() && source.hasNext(); count++) {
@@ -90,7 +93,7 @@ final class RowStream implements Iterator<Row> {
         window.add(row);
       }
     }
-    Batch.assign(window, plan);
+    batches = Batch.assign(window, plan);
   }
 
   private void release() {

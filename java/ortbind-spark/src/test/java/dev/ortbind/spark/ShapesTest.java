@@ -64,6 +64,58 @@ class ShapesTest extends LocalTest {
   }
 
   @Test
+  void aTaskThatRunsAgainMakesTheSameBatchesAndNoneIsTooLarge() {
+    String length = "cast(id * 7 % 61 + 1 as int)";
+    Dataset<Row> input =
+        range(
+            300,
+            "array_repeat(id, %s) as ids".formatted(length),
+            "array_repeat(1, %s) as mask".formatted(length));
+    Dataset<Row> batches = load(padded().batchSize(7)).transform(input).select("batch");
+
+    List<Row> first = batches.collectAsList();
+
+    assertThat(first.stream().mapToLong(row -> row.<Long>getList(0).getFirst()).max()).hasValue(7);
+    assertThat(batches.collectAsList()).isEqualTo(first);
+    assertThat(batches.collectAsList()).isEqualTo(first);
+  }
+
+  @Test
+  void anEmptyRowRunsAsOneTokenOfPaddingEvenAlone() {
+    String empty = "(cast(array() as array<int>), cast(array() as array<int>))";
+
+    Dataset<Row> result = load(padded()).transform(table("ids, mask", empty));
+
+    assertThat(json(result, "running")).containsExactly("[]");
+    assertThat(json(result, "total")).containsExactly("0");
+    assertThat(json(result, "batch")).containsExactly("[1,1]");
+  }
+
+  @Test
+  @Tag("cpu")
+  void floatsCanBePaddedWithAnyValue() {
+    for (double value : new double[] {Double.NaN, Double.NEGATIVE_INFINITY, -1e-9}) {
+      OrtSparkModel model = load(model("table_of_grids").padding("x", value));
+
+      assertThat(
+              json(model.transform(table("x", "(array(1, 2, 3, 4, 5, 6)), (array(7, 8, 9))")), "y"))
+          .containsExactly("[[1.0,4.0],[2.0,5.0],[3.0,6.0]]", "[[7.0],[8.0],[9.0]]");
+    }
+  }
+
+  @Test
+  @Tag("cpu")
+  void aPaddedRowThatFailsFailsTheJobAndLeavesNoRequestOpen() {
+    var encoder = model("encoder_wide").padding("input_ids", 0).padding("attention_mask", 0);
+    String rows =
+        "(array(1), array(1)), (array(1, 16), array(1, 1)), (array(1, 2, 3), array(1, 1, 1))";
+    assertJobFails(load(encoder).transform(table("input_ids, attention_mask", rows)), "idx=16");
+
+    OrtSparkModel bytes = load(model("table_of_bytes").padding("x", 0));
+    assertJobFails(bytes.transform(table("x", "(array(1)), (array(2, 300))")), "\"x\"", "300");
+  }
+
+  @Test
   void nestedAndFlatArraysFeedTheSameInputAndAnyAxisIsCutBack() {
     OrtSparkModel model = load(model("table_of_grids").padding("x", 0));
     String nested = "(array(array(1, 2, 3), array(4, 5, 6))), (array(array(7, 8, 9))), (array())";

@@ -4,17 +4,14 @@ import dev.ortbind.ElementType;
 import dev.ortbind.OrtBindException;
 import dev.ortbind.OrtDeviceMemorySpec;
 import dev.ortbind.OrtDeviceTensor;
-import dev.ortbind.OrtIoBinding;
 import dev.ortbind.ReusableGpuBuffer;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The memory of one input, which lies where the model wants it and serves every batch of a task.
- */
-final class BoundInput implements AutoCloseable {
+/** The memory of one input, which serves every batch of a task. */
+final class InputBuffer implements AutoCloseable {
   private static final long MAX_ELEMENTS = Integer.MAX_VALUE - 8;
 
   private final InputColumn column;
@@ -24,7 +21,7 @@ final class BoundInput implements AutoCloseable {
   private @Nullable ReusableGpuBuffer buffer;
   private @Nullable OrtDeviceTensor tensor;
 
-  BoundInput(InputColumn column, int position, String memoryName) {
+  InputBuffer(InputColumn column, int position, String memoryName) {
     this.column = column;
     this.position = position;
     this.elements = column.elements().newArray(0);
@@ -32,19 +29,32 @@ final class BoundInput implements AutoCloseable {
     this.memory = OrtDeviceMemorySpec.of(strings ? "cpu" : memoryName);
   }
 
-  /** Writes a batch into the bound tensor, binding another only if the shape has changed. */
-  void fill(Batch batch, OrtIoBinding binding) {
-    long[] rowShape = batch.rowShape(column, position);
+  String name() {
+    return column.port().name();
+  }
+
+  /** Writes a batch into a tensor, which it lends until the next call. */
+  OrtDeviceTensor fill(Batch batch) {
+    long[] rowShape = batch.rows().getFirst().shape(position);
+    // Many models cannot run on no tokens at all, so such rows get one, of padding.
+    Double padding = column.padding() != null && rowShape[0] == 0 ? column.padding() : null;
+    if (padding != null) {
+      rowShape[0] = 1;
+    }
     long[] shape = new long[rowShape.length + 1];
     shape[0] = batch.size();
     System.arraycopy(rowShape, 0, shape, 1, rowShape.length);
     gather(batch, Shapes.count(rowShape));
-    OrtDeviceTensor bound = tensor;
-    if (bound == null || !Arrays.equals(bound.shape(), shape)) {
-      bound = rebind(shape, binding);
+    if (padding != null) {
+      column.elements().fill(elements, padding);
+    }
+    OrtDeviceTensor filled = tensor;
+    if (filled == null || !Arrays.equals(filled.shape(), shape)) {
+      filled = reshape(shape);
     }
     try {
-      column.elements().write(elements, bound);
+      column.elements().write(elements, filled);
+      return filled;
     } catch (OrtBindException failure) {
       String context =
           "column \"%s\" cannot feed input %s: ".formatted(column.name(), column.port());
@@ -80,15 +90,11 @@ final class BoundInput implements AutoCloseable {
     for (int i = 0; i < batch.size(); i++) {
       // A batch of fixed size is filled up with a real row, since the model may refuse zeros.
       PendingRow row = rows.get(Math.min(i, rows.size() - 1));
-      int start = (int) (i * rowLength);
-      int end = column.gather(row.source, elements, start);
-      if (column.padding() != null) {
-        column.elements().fill(elements, end, (int) (start + rowLength), column.padding());
-      }
+      column.gather(row.source, elements, (int) (i * rowLength));
     }
   }
 
-  private OrtDeviceTensor rebind(long[] shape, OrtIoBinding binding) {
+  private OrtDeviceTensor reshape(long[] shape) {
     if (tensor != null) {
       tensor.close();
     }
@@ -97,7 +103,6 @@ final class BoundInput implements AutoCloseable {
         type == ElementType.STRING
             ? OrtDeviceTensor.allocate(memory, type, shape)
             : reserve(Shapes.count(shape) * type.bits() / Byte.SIZE).tensor(type, shape);
-    binding.bindInput(column.port().name(), tensor);
     return tensor;
   }
 
