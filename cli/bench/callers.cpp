@@ -113,12 +113,10 @@ Load measure_load(std::int64_t callers, const Call& alone, const Call& together,
 
 LoadCurve measure_callers(const Session& session, const Batcher& batcher,
                           const std::vector<Input>& inputs, const Arguments& arguments) {
-  std::vector<Session::Input> named;
-  named.reserve(inputs.size());
+  RequestInputs request;
   for (const Input& input : inputs) {
-    named.push_back({input.port.name, input.tensor});
+    request.add({input.port.name, input.tensor});
   }
-  const RequestInputs request(named);
   const Options patient = {{"wait_for_room_us", -1}};
   std::vector<Runner> runners;
   const Call alone = [&](std::size_t caller) { runners[caller].run(); };

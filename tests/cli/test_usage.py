@@ -12,7 +12,17 @@ FLAGS = {
     "devices": SHARED,
     "inspect": SHARED | {"--device", "--option"},
     "run": SHARED | {"--device", "--option", "--input", "--output", "--output-dir"},
-    "bench": SHARED | {"--device", "--option", "--input", "--dim", "--runs", "--warmup"},
+    "bench": SHARED
+    | {
+        "--device",
+        "--option",
+        "--input",
+        "--batcher-option",
+        "--callers",
+        "--dim",
+        "--runs",
+        "--warmup",
+    },
 }
 NO_RUNTIME = os.environ | {"ORTBIND_ONNXRUNTIME": "nowhere/libonnxruntime.so"}
 

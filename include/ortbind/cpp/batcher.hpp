@@ -24,8 +24,19 @@ namespace ortbind {
 /// and values, so it must not outlive them.
 class RequestInputs {
  public:
-  RequestInputs(std::initializer_list<Session::Input> inputs) { add(inputs); }
-  RequestInputs(const std::vector<Session::Input>& inputs) { add(inputs); }
+  RequestInputs() = default;
+  RequestInputs(std::initializer_list<Session::Input> inputs) {
+    for (const Session::Input& input : inputs) {
+      add(input);
+    }
+  }
+
+  /// For inputs that are known only at run time.
+  RequestInputs& add(const Session::Input& input) {
+    names_.push_back(input.name.c_str());
+    values_.push_back(input.value.get().handle());
+    return *this;
+  }
 
   /// As the C ABI takes them.
   [[nodiscard]] const char* const* names() const noexcept { return names_.data(); }
@@ -33,13 +44,6 @@ class RequestInputs {
   [[nodiscard]] std::int64_t count() const noexcept { return std::ssize(values_); }
 
  private:
-  void add(std::span<const Session::Input> inputs) {
-    for (const Session::Input& input : inputs) {
-      names_.push_back(input.name.c_str());
-      values_.push_back(input.value.get().handle());
-    }
-  }
-
   std::vector<const char*> names_;
   std::vector<ortbind_value> values_;
 };
