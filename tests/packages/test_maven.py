@@ -1,5 +1,6 @@
 """The jars, in a new Maven project."""
 
+import os
 import shutil
 import stat
 import zipfile
@@ -115,6 +116,13 @@ def test_a_project_runs_a_model_after_building_from_a_git_url(awkward, git_url, 
     shutil.rmtree(awkward.folder / "for maven")
     app = build_app(awkward, "java app from git", options)
     awkward.runs_the_model(*LAUNCHES["class path"], cwd=app)
+
+
+def test_a_jar_of_a_megabyte_with_one_core_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "large.jar", "w") as jar:
+        jar.writestr(CORE, os.urandom(1_000_000))
+    with pytest.raises(process.DevError, match="under 1 MB"):
+        java.check_size(tmp_path / "large.jar", [HOST])
 
 
 @pytest.mark.parametrize("module", java.MODULES)

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,11 +12,13 @@ from tools.dev.fetch import pins
 from tools.dev.packaging import files, native
 from tools.dev.packaging.platforms import Platform
 from tools.dev.paths import BUILD
+from tools.dev.process import DevError
 
 PARENT = "ortbind-parent"
 MODULES = ("ortbind", "ortbind-adapter", "ortbind-spark")
 # A copy, so that no core or release class is left in the folders that development runs from.
 STAGE = BUILD / "package/java"
+LARGEST_JAR_WITH_ONE_CORE = 1_000_000
 
 
 def repository(platforms: Sequence[Platform], modules: Sequence[str], output: Path) -> Path:
@@ -34,7 +37,21 @@ def repository(platforms: Sequence[Platform], modules: Sequence[str], output: Pa
         for ending in (".jar", "-sources.jar", "-javadoc.jar"):
             target = _file(folder, module, ending)
             _add(STAGE / module / "target" / target.name, target)
+    check_size(_file(folder, "ortbind", ".jar"), platforms)
     return folder
+
+
+def check_size(jar: Path, platforms: Sequence[Platform]) -> None:
+    """Refuses a jar that would be too large even with only its largest core."""
+    with zipfile.ZipFile(jar) as archive:
+        cores = [
+            archive.getinfo(f"dev/ortbind/native/{platform.name}/{platform.library}").compress_size
+            for platform in platforms
+        ]
+    size = jar.stat().st_size - sum(cores) + max(cores)
+    if size >= LARGEST_JAR_WITH_ONE_CORE:
+        raise DevError(f"{jar.name} has {size:,} bytes with one core; it must stay under 1 MB")
+    process.say(f"{jar.name} has {size:,} bytes with one core")
 
 
 def install(folder: Path) -> None:

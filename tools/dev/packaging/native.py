@@ -10,18 +10,12 @@ from tools.dev.fetch import conda
 from tools.dev.packaging import files
 from tools.dev.packaging.platforms import Platform
 from tools.dev.paths import BUILD, ROOT
-from tools.dev.process import DevError
-
-LARGEST_CORE = 1_000_000
 
 
 def core(platform: Platform) -> Path:
     """Builds the shared library that the Java and Raku packages carry."""
     folder = _build(platform, "core", {"ORTBIND_BUILD_CLI": "OFF"})
-    library = folder / ("bin" if platform.system == "Windows" else "lib") / platform.library
-    if (size := library.stat().st_size) >= LARGEST_CORE:
-        raise DevError(f"the core for {platform.name} has {size} bytes; it must stay under 1 MB")
-    return library
+    return folder / ("bin" if platform.system == "Windows" else "lib") / platform.library
 
 
 def place_cores(platforms: Iterable[Platform], folder: Path) -> None:
