@@ -42,7 +42,7 @@ Tickets find_candidates(const RequestQueue& queue, const BatchTicket& lead, int 
       break;
     }
     BatchTicket& ticket = ticket_of(entry);
-    if (&ticket != &lead && (!has_enough || ticket.priority > usual) &&
+    if (&ticket != &lead && ticket.rows < most_rows && (!has_enough || ticket.priority > usual) &&
         ticket.may_run_on(session) && ticket.group == lead.group) {
       found.push_back(&ticket);
       equal_rows += ticket.length == lead.length ? ticket.rows : 0;

@@ -16,7 +16,7 @@ constexpr int64_t kFirstTokens = 512;
 constexpr int64_t kFirstRunCost = 32;
 /// One batch in so many tries a level at one of these distances from the best.
 constexpr size_t kTrialInterval = 8;
-constexpr std::array kTrialSteps = {1, -1, 1, -1, 2, -1};
+constexpr std::array kTrialSteps = {1, -1, 2, -2, 1, -1, -3};
 
 int level_of(int64_t tokens, int levels) {
   return std::min(static_cast<int>(std::bit_width(static_cast<uint64_t>(tokens - 1))), levels - 1);
@@ -64,17 +64,18 @@ int BatchTuner::next_level() const {
     return first;
   }
   int level = *best_;
-  if (runs_ % kTrialInterval == 0) {
-    level += kTrialSteps[runs_ / kTrialInterval % kTrialSteps.size()];
-  } else if (level + 1 < kLevels && !is_known(level + 1)) {
+  const auto larger = std::span(levels_).subspan(static_cast<size_t>(level) + 1);
+  if (std::ranges::none_of(larger, &Level::is_known)) {
+    // Small batches may be all that a light load has offered so far.
+    level = std::max(level + 1, first);
+  } else if (!larger.front().is_known()) {
     ++level;
   }
-  // Small batches may be all that a light load has offered so far.
-  bool has_tried_large = false;
-  for (int large = first; large < kLevels; ++large) {
-    has_tried_large = has_tried_large || is_known(large);
+  if (runs_ % kTrialInterval == 0) {
+    const int step = kTrialSteps[runs_ / kTrialInterval % kTrialSteps.size()];
+    level = step > 0 ? std::max(level, *best_ + step) : *best_ + step;
   }
-  return std::clamp(level, has_tried_large ? 0 : first, kLevels - 1);
+  return std::clamp(level, 0, kLevels - 1);
 }
 
 BatchBudget BatchTuner::budget(BatchBudget limits, int64_t request_tokens) {

@@ -35,9 +35,6 @@ class BatchTuner {
     [[nodiscard]] double cost() const;
   };
 
-  [[nodiscard]] bool is_known(int level) const {
-    return levels_[static_cast<size_t>(level)].is_known();
-  }
   [[nodiscard]] int next_level() const;
 
   std::array<Level, kLevels> levels_;

@@ -7,6 +7,8 @@ add_executable(
   "${core}/runtime/alarm.cpp"
   "${core}/runtime/error.cpp"
   "${core}/runtime/options.cpp"
+  "${core}/serving/batch_policy.cpp"
+  "${core}/serving/batch_tuner.cpp"
   "${core}/serving/request_queue.cpp"
   "${core}/serving/statistics.cpp")
 set_target_properties(policy_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
