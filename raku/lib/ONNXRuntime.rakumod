@@ -1,4 +1,5 @@
 use NativeCall;
+use ONNXRuntime::Batcher :internal;
 use ONNXRuntime::Binding :internal;
 use ONNXRuntime::Buffer;
 use ONNXRuntime::Containers;
@@ -48,6 +49,7 @@ C<use ONNXRuntime> loads all these classes, each documented in its own module:
 
 =item C<ONNXRuntime::Tensor>, and C<::Sequence>, C<::Map> and C<::Optional> in C<::Containers>
 =item C<ONNXRuntime::Binding>, for repeated runs, state and KV caches, and C<::Pool>
+=item C<ONNXRuntime::Batcher>, for many callers at once, with C<::Stream> and C<::PendingRequest>
 =item C<ONNXRuntime::Memory> and C<::Buffer>
 =item C<ONNXRuntime::Port>, C<::Device> and C<::Runtime>
 =item C<X::ONNXRuntime>, the parent of all exceptions
@@ -116,6 +118,13 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
             ortbind_binding_create(handle-of(self), |options, $binding)
         }
         adopt-binding($binding, $!ports)
+    }
+
+    #| A new batcher. Named arguments are its options, such as C<:padding{ ids => 0 }>, with
+    #| C<:max-delay> in seconds. C<@more> are sessions of the same model, as on other GPUs.
+    method batcher(*@more, *%options --> ONNXRuntime::Batcher) {
+        refuse("a batcher takes further sessions, not a {.^name}") for @more.grep(* !~~ ONNXRuntime);
+        create-batcher((self, |@more), $!ports, %options)
     }
 
     method inputs(--> List) { self!open-ports.inputs }

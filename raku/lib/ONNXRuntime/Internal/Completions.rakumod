@@ -13,12 +13,13 @@ my Int $queue;
 my %callbacks;
 
 #| Takes over a completion, and calls a block with the run's exception, or Nil, once it has ended.
-#| The block holds up all other runs' blocks, so it must neither wait nor run a user's code.
-sub when-complete(Int $completion, &callback --> Nil) is export {
+#| The block holds up all other runs' blocks, so it must neither wait nor run a user's code. If
+#| C<&collect> is given, the block gets what that makes of the completion in place of Nil.
+sub when-complete(Int $completion, &callback, &collect = &wait-for --> Nil) is export {
     CATCH { abandon($completion) }
     $lock.protect: {
         $queue //= start-polling();
-        %callbacks{$completion} = &callback;
+        %callbacks{$completion} = { callback(outcome-of($completion, &collect)) };
     }
     check ortbind_completion_notify($completion, $queue, $completion);
 }
@@ -26,7 +27,7 @@ sub when-complete(Int $completion, &callback --> Nil) is export {
 sub abandon(Int $completion --> Nil) {
     $lock.protect: { %callbacks{$completion}:delete };
     try check ortbind_completion_cancel($completion);
-    outcome-of($completion);
+    outcome-of($completion, &wait-for);
 }
 
 sub start-polling(--> Int) {
@@ -47,12 +48,15 @@ sub poll(Int $polled) {
 
 sub finish(Int $completion --> Nil) {
     my &callback = $lock.protect({ %callbacks{$completion}:delete });
-    callback(outcome-of($completion));
+    callback();
 }
 
-sub outcome-of(Int $completion) {
+sub outcome-of(Int $completion, &collect) {
     LEAVE check ortbind_completion_close($completion);
     CATCH { default { return $_ } }
+    collect($completion)
+}
+
+sub wait-for(Int $completion --> Nil) {
     check ortbind_completion_wait($completion);
-    Nil
 }

@@ -108,7 +108,7 @@ class ONNXRuntime::Internal::Request {
 }
 
 # If one is refused, the later ones are closed too. The earlier ones are left to the collector.
-sub adopt-results(@handles, @kinds --> List) {
+sub adopt-results(@handles, @kinds --> List) is export {
     my @values;
     CATCH { check ortbind_value_close($_) for @handles.skip(@values + 1) }
     @values.push(collectable adopt-value(@handles[$_], @kinds[$_])) for ^@handles;
