@@ -20,6 +20,12 @@ source, folder, task = sys.argv[1:]
 main_export(source, folder, task=task, do_validation=False)
 """
 
+QUANTIZE = """
+import sys
+from onnxruntime.quantization import quantize_dynamic
+quantize_dynamic(*sys.argv[1:])
+"""
+
 RECORDINGS = "test/data/librivox/sense_and_sensibility_01_austen_64kb"
 SENTENCES = ("0880", "0890")
 PAUSE_SECONDS = 1
@@ -28,6 +34,18 @@ PAUSE_SECONDS = 1
 def minilm() -> Path:
     """all-MiniLM-L6-v2: onnx/model.onnx and tokenizer.json."""
     return huggingface.model("minilm")
+
+
+def minilm_quantized() -> Path:
+    """The file that ONNX Runtime's quantize_dynamic makes of it."""
+    source = minilm() / "onnx/model.onnx"
+    python = pip.python("python")
+
+    def fill(folder: Path) -> None:
+        process.run([python, "-c", QUANTIZE, source, folder / "model.onnx"], quiet=True)
+
+    inputs = [str(source), str(python), QUANTIZE]
+    return store.install("minilm-quantized", inputs, fill) / "model.onnx"
 
 
 def decoder() -> Path:

@@ -26,6 +26,7 @@ def _files() -> dict[str, Path]:
     vad, speech = real_models.vad(), real_models.speech()
     return {
         "MINILM": minilm,
+        "MINILM_QUANTIZED": real_models.minilm_quantized(),
         "MINILM_REFERENCE": examples.reference("embeddings", minilm, SENTENCES),
         "DECODER": decoder,
         "DECODER_IN_PLACE": real_models.decoder_in_place(),
