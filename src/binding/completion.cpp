@@ -75,6 +75,26 @@ void Completion::end(std::optional<Failure> failure, std::shared_ptr<Fence> fenc
   publish(std::move(failure), std::move(fence));
 }
 
+void Completion::succeed_unannounced() noexcept {
+  std::unique_lock lock(mutex_);
+  phase_ = Phase::kEnding;
+  lock.unlock();
+  if (deadline_) {
+    deadline_->clear();
+  }
+  release(std::nullopt, interrupted_);
+  lock.lock();
+  phase_ = Phase::kEnded;
+}
+
+void Completion::announce() noexcept {
+  // This needs no lock: once the work has ended, nothing is added to the notices.
+  changed_.notify_all();
+  for (CompletionQueue::Notice& notice : notices_) {
+    notice.post(nullptr);
+  }
+}
+
 void Completion::publish(std::optional<Failure> failure, std::shared_ptr<Fence> fence) noexcept {
   if (deadline_) {
     deadline_->clear();

@@ -51,6 +51,10 @@ class Completion : public std::enable_shared_from_this<Completion> {
   [[nodiscard]] bool begin() noexcept;
   /// With a `fence`, the work goes on until then, on a CUDA stream.
   void end(std::optional<Failure> failure, std::shared_ptr<Fence> fence) noexcept;
+  /// A successful end in two steps, for work that ends in groups. A thread that is woken often
+  /// takes the waker's core, so none is until `announce`. The caller holds a reference throughout.
+  void succeed_unannounced() noexcept;
+  void announce() noexcept;
   /// Returns when end has been called.
   void await_end();
 

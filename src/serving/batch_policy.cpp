@@ -62,6 +62,7 @@ struct Addition {
   bool leaves_some = false;
   int64_t rows = 0;
   int64_t length = 0;
+  /// Of the whole batch.
   int64_t padding = 0;
 
   Addition(const BatchPlan& plan, TicketRange equals, const BatchBudget& budget) {
@@ -77,7 +78,7 @@ struct Addition {
     }
     tickets = equals.first(count);
     leaves_some = count < equals.size();
-    padding = (plan.rows * (length - plan.length)) + (rows * (length - own_length));
+    padding = plan.padding + (plan.rows * (length - plan.length)) + (rows * (length - own_length));
   }
 
   [[nodiscard]] bool pays(const BatchBudget& budget) const {
@@ -87,6 +88,7 @@ struct Addition {
   void add_to(BatchPlan& plan) const {
     plan.members.insert(plan.members.end(), tickets.begin(), tickets.end());
     plan.rows += rows;
+    plan.padding = std::max(plan.padding, padding);
     plan.length = std::max(plan.length, length);
     plan.is_full = plan.is_full || leaves_some;
   }

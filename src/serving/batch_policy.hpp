@@ -41,6 +41,8 @@ struct BatchPlan {
   std::vector<BatchTicket*> members;
   int64_t rows = 0;
   int64_t length = 0;
+  /// In tokens.
+  int64_t padding = 0;
   /// Waiting for more requests could not make it larger.
   bool is_full = false;
 
@@ -49,7 +51,7 @@ struct BatchPlan {
 };
 
 /// The next batch for a session: the request that is due, and those nearest to it in length, for
-/// as long as their padding costs less than a run of their own. Every entry is a BatchTicket.
+/// as long as all its padding costs less than one more run. Every entry is a BatchTicket.
 BatchPlan plan_batch(const RequestQueue& queue, int session, const BatchBudget& budget);
 
 }  // namespace ortbind::core

@@ -162,15 +162,35 @@ bool BatchRequest::end_if_stopped() noexcept {
   return true;
 }
 
-void BatchRequest::succeed(BatchResult result) noexcept {
-  if (end_if_stopped()) {
-    return;
-  }
+void BatchRequest::keep(BatchResult result) noexcept {
   outputs_ = std::move(result.outputs);
   if (stream_) {
     stream_->state = std::move(result.state);
   }
-  end(std::nullopt, nullptr);
+}
+
+void BatchRequest::succeed(BatchResult result) noexcept {
+  if (!end_if_stopped()) {
+    keep(std::move(result));
+    end(std::nullopt, nullptr);
+  }
+}
+
+void BatchRequest::succeed_all(std::span<const BatchRequestPtr> requests,
+                               std::span<BatchResult> results) noexcept {
+  for (size_t i = 0; i < requests.size(); ++i) {
+    BatchRequest& request = *requests[i];
+    request.is_unannounced_ = !request.end_if_stopped();
+    if (request.is_unannounced_) {
+      request.keep(std::move(results[i]));
+      request.succeed_unannounced();
+    }
+  }
+  for (const BatchRequestPtr& request : requests) {
+    if (request->is_unannounced_) {
+      request->announce();
+    }
+  }
 }
 
 void BatchRequest::release(std::optional<Code> failure, bool was_interrupted) noexcept {

@@ -56,6 +56,9 @@ class BatchRequest final : public Completion, public BatchTicket, public ListNod
   /// One of these two ends a request that has begun. Only the first advances a stream.
   void succeed(BatchResult result) noexcept;
   void fail_with(Failure failure) noexcept { end(std::move(failure), nullptr); }
+  /// Like succeed for each, but no caller is woken until all have ended.
+  static void succeed_all(std::span<const std::shared_ptr<BatchRequest>> requests,
+                          std::span<BatchResult> results) noexcept;
 
   /// Waits, throws the failure if there is one, and gives the outputs to its first caller.
   [[nodiscard]] std::vector<ValuePtr> take_outputs();
@@ -73,6 +76,7 @@ class BatchRequest final : public Completion, public BatchTicket, public ListNod
   void release(std::optional<Code> failure, bool was_interrupted) noexcept override;
   void collect(Fence* /*fence*/, std::optional<Failure>& /*failure*/) noexcept override {}
 
+  void keep(BatchResult result) noexcept;
   void check_inputs() const;
   void measure();
 
@@ -86,6 +90,7 @@ class BatchRequest final : public Completion, public BatchTicket, public ListNod
   StopReason stop_reason_;
   std::atomic<bool> stopped_{false};
   std::atomic<bool> taken_{false};
+  bool is_unannounced_ = false;
   bool can_share_ = true;
   bool is_paddable_ = false;
 };

@@ -45,7 +45,8 @@ class Batcher {
   using Clock = std::chrono::steady_clock;
 
   struct Lane final : RunQueue::Job {
-    enum class Phase : uint8_t { kIdle, kWoken, kRunning };
+    /// One that is answering is ending the requests of its batch, and will look at the queue next.
+    enum class Phase : uint8_t { kIdle, kWoken, kRunning, kAnswering };
 
     Lane(Batcher& owner, int session_index);
     void run_on_worker() noexcept override { batcher.serve(*this); }
@@ -69,12 +70,14 @@ class Batcher {
   void wake_lane(int session) noexcept;
   void wake_lanes() noexcept;
   [[nodiscard]] Lane* lane_for_caller(const BatchRequest& request);
-  [[nodiscard]] BatchBudget budget();
+  [[nodiscard]] BatchBudget budget(const Lane& lane);
   /// Moves the next batch from the queue to the lane. False if there is none to run now.
   [[nodiscard]] bool take_batch(Lane& lane) noexcept;
   void begin_batch(Lane& lane, const BatchPlan& plan) noexcept;
   void log_batch(const Lane& lane, Clock::duration time);
   void rest(Lane& lane) noexcept;
+  /// In a crowd, a lane has often just taken the core of a thread with more requests to submit.
+  void let_callers_submit(std::unique_lock<ServingMutex>& lock) const noexcept;
   /// Lets go of the lock for each request.
   void cancel_queued(std::unique_lock<ServingMutex>& lock) noexcept;
   [[nodiscard]] bool may_pad() const { return layout_.pads && unpadded_because_.empty(); }

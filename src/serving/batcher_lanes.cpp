@@ -26,6 +26,11 @@ BatchShape rounded_for_graphs(BatchShape shape, bool pads, int64_t most_rows) {
   return shape;
 }
 
+/// Whether two batches that run at once do not slow each other.
+bool has_own_cores(const Session& session) {
+  return session.memory().kind() == MemoryKind::kHost && session.intra_op_threads() > 0;
+}
+
 /// Returns whether all that ran succeeded.
 bool run_apart(BatchRunner& runner, BatchMembers members) noexcept {
   bool all_succeeded = true;
@@ -52,7 +57,8 @@ void Batcher::wake_lane(int session) noexcept {
     if (session != BatchTicket::kAnySession && session != lane->session) {
       continue;
     }
-    if (lane->phase == Lane::Phase::kWoken) {
+    // A second lane would start on the first caller who asks again, with a batch of one.
+    if (lane->phase == Lane::Phase::kWoken || lane->phase == Lane::Phase::kAnswering) {
       return;
     }
     idle = idle == nullptr && lane->phase == Lane::Phase::kIdle ? &lane : idle;
@@ -90,12 +96,25 @@ Batcher::Lane* Batcher::lane_for_caller(const BatchRequest& request) {
   return nullptr;
 }
 
-BatchBudget Batcher::budget() {
+BatchBudget Batcher::budget(const Lane& lane) {
   BatchBudget budget = limits_;
   budget.rows = unbatched_because_.empty() ? budget.rows : 1;
   budget.run_cost = may_pad() ? budget.run_cost : 0;
   const auto& oldest = static_cast<const BatchTicket&>(queue_.entries().front());
-  return adaptive_ ? tuner_.budget(budget, oldest.rows * oldest.length) : budget;
+  if (!adaptive_) {
+    return budget;
+  }
+  if (has_own_cores(lane.runner->session()) && !alarm_) {
+    // It leaves their share to the lanes whose cores would otherwise be idle.
+    const int64_t sharers = 1 + std::ranges::count_if(lanes_, [](const auto& other) {
+                              return other->phase <= Lane::Phase::kWoken;
+                            });
+    const auto share = (static_cast<int64_t>(queue_.entries().size()) + sharers - 1) / sharers;
+    if (sharers > 1 && oldest.rows < budget.rows) {
+      budget.rows = std::min(budget.rows, share * std::max<int64_t>(oldest.rows, 1));
+    }
+  }
+  return tuner_.budget(budget, oldest.rows * oldest.length);
 }
 
 bool Batcher::take_batch(Lane& lane) noexcept {
@@ -103,7 +122,7 @@ bool Batcher::take_batch(Lane& lane) noexcept {
   while (lane.members.empty() && !queue_.empty() && !queue_.is_closed() && !is_paused_) {
     BatchPlan plan;
     try {
-      plan = plan_batch(queue_, lane.session, budget());
+      plan = plan_batch(queue_, lane.session, budget(lane));
       lane.members.reserve(plan.members.size());
     } catch (const std::bad_alloc&) {
       // The requests stay queued, and the caller of the next one has a lane try again.
@@ -166,10 +185,18 @@ void Batcher::begin_batch(Lane& lane, const BatchPlan& plan) noexcept {
   wake_lanes();
 }
 
+void Batcher::let_callers_submit(std::unique_lock<ServingMutex>& lock) const noexcept {
+  if (crowded_for_ > 0) {
+    lock.unlock();
+    std::this_thread::yield();
+    lock.lock();
+  }
+}
+
 void Batcher::serve(Lane& lane) noexcept {
   const ExitGuard guard;
   std::unique_lock lock(mutex_);
-  while (take_batch(lane)) {
+  for (let_callers_submit(lock); take_batch(lane); let_callers_submit(lock)) {
     lock.unlock();
     run_batch(lane);
     lock.lock();
@@ -244,10 +271,11 @@ std::optional<std::vector<BatchResult>> Batcher::run_checked(Lane& lane, BatchKi
   if (!unbatched_because_.empty() || (kind.is_padded() && !may_pad())) {
     return std::nullopt;
   }
-  lock.unlock();
   if (extent == CheckSchedule::Extent::kNone) {
+    lane.phase = Lane::Phase::kAnswering;
     return results;
   }
+  lock.unlock();
   const Port* const dependent =
       layout_.allows_dependent_rows
           ? nullptr
@@ -269,9 +297,7 @@ void Batcher::run_shared(Lane& lane) noexcept {
   std::optional<Failure> failure;
   try {
     if (auto results = run_checked(lane, kind)) {
-      for (size_t i = 0; i < results->size(); ++i) {
-        lane.members[i]->succeed(std::move((*results)[i]));
-      }
+      BatchRequest::succeed_all(lane.members, *results);
       return;
     }
   } catch (...) {

@@ -110,6 +110,11 @@ TEST_F(BatchPolicyTest, NeighboursInLengthJoinWhileTheirPaddingCostsLessThanARun
   EXPECT_EQ(take_lengths(budget), Lengths{40});
 }
 
+TEST_F(BatchPolicyTest, SmallStepsInLengthDoNotAddUpToMuchPadding) {
+  add_all({10, 11, 12, 13, 14, 15, 16});
+  EXPECT_EQ(take_lengths({.rows = 8, .run_cost = 6}), (Lengths{10, 11, 12, 13}));
+}
+
 TEST_F(BatchPolicyTest, TheBudgetCountsPaddedTokens) {
   add_all({10, 10, 12, 12});
   EXPECT_EQ(take_lengths({.rows = 8, .tokens = 47, .run_cost = 100}), (Lengths{10, 10, 12}));
