@@ -52,6 +52,19 @@ def sampling():
     return graph(g.nodes, *ports, g.weights)
 
 
+def mlp(width):
+    """Two square layers, with a ReLU between them."""
+    g = Wiring()
+
+    def layer(name, value, **output):
+        weights = g.random(f"{name} weights", width, width, scale=width**-0.5)
+        return g("Gemm", value, weights, g.random(f"{name} bias", width, scale=0.1), **output)
+
+    layer("second", g("Relu", layer("first", "x")), to_name="y")
+    x, y = (tensor(name, FLOAT, ["batch", width]) for name in "xy")
+    return graph(g.nodes, [x], [y], g.weights)
+
+
 def cache_only(size):
     """A decoder that does little but grow its cache: a layer attends to its first token alone."""
     g = Transformer(size)
@@ -78,6 +91,8 @@ def main(folder):
         "narrowing": narrowing(),
         "spreading": spreading(),
         "sampling": sampling(),
+        "mlp_256": mlp(256),
+        "mlp_2048": mlp(2048),
         "cache_only": cache_only(heavy),
         "cache_heavy": decoder(concat_attention, size=heavy),
     }

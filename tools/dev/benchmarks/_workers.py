@@ -5,6 +5,7 @@ each line of its input with "= NUMBER":
 
     time              nanoseconds a step, over `turn` milliseconds, or over one step if that is 0
     count NAME STEPS  how far a counter moves in so many steps
+    latency           nanoseconds, at the 99th percentile of the last step's requests; Java only
     result            writes what the steps computed to the file `result`; the number of floats
 """
 
@@ -29,7 +30,7 @@ from tools.dev.targets import Target
 Settings = Mapping[str, object]
 
 PACKAGE = "dev.ortbind.benchmarks"
-DEFAULTS: Settings = {"threads": 1, "turn": 20, "graphs": "false"}
+DEFAULTS: Settings = {"threads": 1, "intra_op_threads": 1, "turn": 20, "graphs": "false"}
 # Touched at the start, so that the heap neither faults while timed nor grows while measured.
 JVM_OPTIONS = ("-XX:+UseG1GC", "-XX:+AlwaysPreTouch")
 
@@ -72,6 +73,9 @@ class Worker:
 
     def count(self, counter: str, steps: int) -> float:
         return self._ask(f"count {counter} {steps}")
+
+    def slow_latency(self) -> float:
+        return self._ask("latency")
 
     def steps(self, steps: int) -> None:
         self.count("nothing", steps)

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Opens every binding's sessions alike: on one device, with one thread. */
+/** Opens every binding's sessions alike: on one device, with as many threads. */
 final class Sessions {
   private static final Map<Path, IoBindingSession> SHARED = new HashMap<>();
 
@@ -26,7 +26,9 @@ final class Sessions {
 
   static IoBindingSession.Builder builder(Path model, Settings settings) {
     var builder = IoBindingSession.builder(model).device(settings.text("device"));
-    return builder.intraOpThreads(1).graphCapture(settings.flag("graphs"));
+    return builder
+        .intraOpThreads(settings.number("intra_op_threads"))
+        .graphCapture(settings.flag("graphs"));
   }
 
   /** Keeps a side that was to replay graphs from being reported as one that did. */
@@ -39,7 +41,7 @@ final class Sessions {
   static OrtSession official(Settings settings, String key) throws OrtException {
     OrtEnvironment environment = OrtEnvironment.getEnvironment();
     OrtSession.SessionOptions options = new OrtSession.SessionOptions();
-    options.setIntraOpNumThreads(1);
+    options.setIntraOpNumThreads(settings.number("intra_op_threads"));
     switch (settings.text("device")) {
       case "cpu" -> {}
       case "cuda:0" -> options.addCUDA(0);

@@ -10,4 +10,9 @@ interface Side {
 
   /** What the steps have computed, to be compared with the other sides. */
   float[] result() throws Exception;
+
+  /** Nanoseconds: the 99th percentile of the last step's requests, or NaN if it has no callers. */
+  default double slowLatency() {
+    return Double.NaN;
+  }
 }

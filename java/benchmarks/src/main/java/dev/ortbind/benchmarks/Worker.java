@@ -51,6 +51,7 @@ final class Worker {
           return;
         }
         case "count" -> reply(count(Counters.named(words[1]), Integer.parseInt(words[2])));
+        case "latency" -> reply(SIDES.getFirst().slowLatency());
         case "result" -> reply(writeResult());
         default -> throw new IllegalArgumentException("unknown command " + line);
       }
