@@ -95,6 +95,15 @@ class ONNXRuntime::Batcher is RequestTarget {
         }
     }
 
+    #| Until C<resume>, requests are accepted but no batch starts.
+    method pause(--> Nil) {
+        check ortbind_batcher_pause(handle-of(self));
+    }
+
+    method resume(--> Nil) {
+        check ortbind_batcher_resume(handle-of(self));
+    }
+
     #| For a batcher that was made with C<:state>.
     method open-stream(--> ONNXRuntime::Stream) {
         adopt(ONNXRuntime::Stream, get-int(&ortbind_stream_open, handle-of(self)),
