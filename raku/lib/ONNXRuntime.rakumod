@@ -123,7 +123,7 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
     #| A new batcher. Named arguments are its options, such as C<:padding{ ids => 0 }>, with
     #| C<:max-delay> in seconds. C<@more> are sessions of the same model, as on other GPUs.
     method batcher(*@more, *%options --> ONNXRuntime::Batcher) {
-        refuse("a batcher takes further sessions, not a {.^name}") for @more.grep(* !~~ ONNXRuntime);
+        refuse("a batcher takes sessions, got {.^name}") for @more.grep(* !~~ ONNXRuntime);
         create-batcher((self, |@more), $!ports, %options)
     }
 

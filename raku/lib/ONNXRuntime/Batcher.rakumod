@@ -55,9 +55,7 @@ my class RequestTarget is ONNXRuntime::Internal::Handle {
         my $request = ONNXRuntime::PendingRequest.new(completion => +$completion, :target(self));
         my $vow = $request.vow;
         when-complete +$completion, { $_ ~~ Exception ?? $vow.break($_) !! $vow.keep($_) },
-            -> $ended {
-                self!receive(-> |outputs { check ortbind_completion_take_outputs($ended, |outputs) })
-            };
+            -> $ended { self!receive(-> |c { check ortbind_completion_take_outputs($ended, |c) }) };
         $request
     }
 
@@ -112,7 +110,7 @@ class ONNXRuntime::Batcher is RequestTarget {
     }
 
     #| Counts and percentiles, such as C<refused>, C<batch-rows-p50> and C<waiting-us-p99>; the
-    #| C<padding-share>; and C<unbatched-because> and C<unpadded-because>, which are "" if all is well.
+    #| C<padding-share>; and C<unbatched-because> and C<unpadded-because>, which may be "".
     method statistics(--> Map) {
         my %all = get-pairs(&ortbind_batcher_get_statistics, handle-of(self)).map: {
             .key.subst('_', '-', :g) => .key.ends-with('because') ?? .value !! .value.Int
@@ -135,7 +133,8 @@ sub with-inputs($ports, %inputs, %shapes, &call --> Nil) is hidden-from-backtrac
     for %inputs.keys -> $name {
         @values.push($ports.to-value($name, %inputs{$name}, shape => %shapes{$name}, :borrow));
         @handles.push(handle-of(@values.tail));
-        @addresses.push($ports.name-address($name) // +address-of(@c-names.push(c-string($name)).tail));
+        @addresses.push($ports.name-address($name)
+            // +address-of(@c-names.push(c-string($name)).tail));
     }
     call(address-of(@addresses), address-of(@handles), +@handles);
 }

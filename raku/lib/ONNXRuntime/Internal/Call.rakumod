@@ -159,7 +159,8 @@ sub with-request-options(%named, &call --> Nil) is export is hidden-from-backtra
     %options<timeout-us> = microseconds($_) with %options<timeout>:delete;
     my $patience = %options<wait-for-room>:delete;
     if $patience {
-        my $deadline = now + ($patience ~~ Bool ?? INT64.max !! microseconds($patience) / 1_000_000);
+        my $seconds = $patience ~~ Bool ?? INT64.max !! microseconds($patience) / 1_000_000;
+        my $deadline = now + $seconds;
         while now < $deadline {
             return if is-accepted(%options, &call);
             await Promise.in(ROOM_RETRY_SECONDS);

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from tools.dev import real_models
-from tools.dev.benchmarks import EFFORT, Benchmark, Row, _workers, interleave
+from tools.dev.benchmarks import EFFORT, Row, interleave
 from tools.dev.benchmarks._peers import OFFICIAL_BEST
 from tools.dev.benchmarks._race import OURS, launch
 from tools.dev.benchmarks._workers import Settings, Side, Worker, java
@@ -18,13 +17,15 @@ CALLERS = 64
 CORES = os.cpu_count() or 1
 UNSORTED = "the official binding in unsorted batches of 32"
 ON_PLATFORM_THREADS = "ortbind on platform threads"
-PLAIN = "a plain run"
 # The fastest of these is the baseline. On virtual threads, as many run at once as there are cores.
 BASELINES = {
     "narrow": java("Serving.Official"),
     "narrow, on virtual threads": java("Serving.Official", virtual="true"),
     "wide": java("Serving.Official", intra_op_threads=CORES),
 }
+
+BATCHED = java("Serving.Batched")
+SIDES = {OURS: java("Serving.Batched", virtual="true"), ON_PLATFORM_THREADS: BATCHED, **BASELINES}
 
 
 @dataclass(frozen=True)
@@ -74,48 +75,3 @@ def contest(
         for part in (0, 1)
     )
     return Contest(name, times, latencies)
-
-
-def run(target: Target) -> Iterator[Row]:
-    batched = java("Serving.Batched")
-    sides = {
-        OURS: java("Serving.Batched", virtual="true"),
-        ON_PLATFORM_THREADS: batched,
-        **BASELINES,
-    }
-    minilm = {"model": real_models.minilm() / "onnx/model.onnx", "warm_up": 1}
-
-    name = f"all-MiniLM-L6-v2, {CALLERS} callers, queries of 6 to 14 tokens"
-    work: Settings = {**minilm, "traffic": "queries", "requests": 6 * CALLERS}
-    yield from contest(target, name, sides, work, 7).against_baseline(
-        at_least=1.6, headline="64 callers with short queries"
-    )
-
-    name = f"all-MiniLM-L6-v2, {CALLERS} callers, sentences of mixed length"
-    work = {**minilm, "traffic": "sentences", "requests": 3 * CALLERS}
-    unsorted = {UNSORTED: java("Serving.Unsorted", intra_op_threads=CORES)}
-    yield from contest(target, name, sides | unsorted, work, 5).against_baseline(
-        at_least=1, may_tie=True
-    )
-
-    for width, repeats, goal in ((2048, 12, 2.5), (256, 250, 1.5)):
-        name = f"an MLP of width {width:,}, {CALLERS} callers, one row a request"
-        model = _workers.models() / f"mlp_{width}.onnx"
-        work = {"model": model, "traffic": "rows", "width": width, "warm_up": 8}
-        work = {**work, "requests": 2 * CALLERS, "repeats": repeats}
-        yield from contest(target, name, sides, work, 9).against_baseline(at_least=goal)
-
-    name = f"Silero VAD, {CALLERS} streams"
-    work = {"model": real_models.vad(), "traffic": "speech", "warm_up": 8}
-    work = {**work, "requests": 8 * CALLERS, "repeats": 8}
-    yield from contest(target, name, sides, work, 9).against_baseline(at_least=1.4)
-
-    work = {**minilm, "traffic": "queries", "callers": 1, "requests": 20, "warm_up": 10}
-    sides = {OURS: batched, PLAIN: java("Serving.Plain")}
-    alone = contest(target, "all-MiniLM-L6-v2, one caller alone", sides, work, 25)
-    ours, plain = alone.times[OURS], alone.times[PLAIN]
-    yield Row(f"{alone.work}: latency", "ns", ours, PLAIN, plain, at_most=1.05)
-    yield alone.latency(PLAIN, PLAIN)
-
-
-BENCHMARK = Benchmark("many callers on one model, with a batcher and without", run)
