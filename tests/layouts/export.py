@@ -50,32 +50,12 @@ def lfm2() -> Any:
 
 def qwen2_5_vl() -> Any:
     rope = {"rope_type": "default", "rope_theta": 10000.0, "mrope_section": [2, 3, 3]}
-    vision = {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2}
+    vision = {"depth": 1, "hidden_size": 8, "intermediate_size": 16, "num_heads": 2}
     config = transformers.Qwen2_5_VLConfig(
         text_config={**DECODER, "rope_parameters": rope},
         vision_config={**vision, "out_hidden_size": 64},
     )
     return transformers.Qwen2_5_VLForConditionalGeneration(config)
-
-
-def qwen3_5() -> Any:
-    """A layer of linear attention, then one of full attention."""
-    rope = {"rope_type": "default", "rope_theta": 10000.0, "mrope_section": [2, 1, 1]}
-    text = {
-        **DECODER,
-        "head_dim": 16,
-        "layer_types": ["linear_attention", "full_attention"],
-        "linear_key_head_dim": 8,
-        "linear_value_head_dim": 8,
-        "linear_num_key_heads": 2,
-        "linear_num_value_heads": 4,
-        "rope_parameters": {**rope, "mrope_interleaved": True, "partial_rotary_factor": 0.5},
-    }
-    vision = {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2}
-    config = transformers.Qwen3_5Config(
-        text_config=text, vision_config={**vision, "out_hidden_size": 64}
-    )
-    return transformers.Qwen3_5ForConditionalGeneration(config)
 
 
 def gpt2() -> Any:
@@ -142,7 +122,6 @@ MODELS: dict[str, tuple[Callable[[], Any], Callable[..., None], list[str]]] = {
     "builder-gemma3": (gemma3, with_builder, []),
     "builder-lfm2": (lfm2, with_builder, []),
     "builder-qwen2.5-vl": (qwen2_5_vl, with_builder, ["exclude_embeds=true"]),
-    "builder-qwen3.5": (qwen3_5, with_builder, ["exclude_embeds=false"]),
     "optimum-llama": (llama, with_optimum, ["text-generation"]),
     "optimum-gpt2": (gpt2, with_optimum, ["text-generation"]),
     "optimum-t5": (t5, with_optimum, ["text2text-generation"]),

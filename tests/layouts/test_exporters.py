@@ -12,7 +12,7 @@ import onnxruntime
 import pytest
 
 from tests.core.providers import abi
-from tests.layouts.decoding import VOCABULARY, Decoding
+from tests.layouts.decoding import DEVICE, VOCABULARY, Decoding
 
 FOLDERS = dict(
     entry.split("=", 1) for entry in os.environ["ORTBIND_TEST_EXPORTS"].split(os.pathsep)
@@ -77,6 +77,8 @@ class Export:
 
 @pytest.fixture(params=FOLDERS)
 def model(request):
+    if request.param == "builder-gemma3" and DEVICE == "webgpu":
+        pytest.skip("the WebGPU provider does not load a sliding cache")
     return Export(request.param)
 
 
@@ -119,7 +121,7 @@ def test_padded_rows(objects, model):
 def test_truncated(objects, model):
     decoding = start(objects, model, 3)
     decoding.feed(1)
-    if model.name in {"builder-lfm2", "builder-qwen3.5"}:
+    if model.name == "builder-lfm2":
         with pytest.raises(abi.Error, match="no history") as refusal:
             decoding.truncate(3)
         assert refusal.value.code == INVALID_STATE

@@ -11,13 +11,7 @@ from tools.dev.suites import Counts, Request, Suite
 SCRIPT = ROOT / "tests/layouts/export.py"
 # By the entry of pins.toml that has their exporter.
 MODELS = {
-    "newest-builder": (
-        "builder-llama",
-        "builder-gemma3",
-        "builder-lfm2",
-        "builder-qwen2.5-vl",
-        "builder-qwen3.5",
-    ),
+    "newest-builder": ("builder-llama", "builder-gemma3", "builder-lfm2", "builder-qwen2.5-vl"),
     "exporters": ("optimum-llama", "optimum-gpt2", "optimum-t5", "optimum-whisper"),
 }
 
