@@ -12,6 +12,12 @@ namespace {
 constexpr std::array kDynamicQuantizers = {"DynamicQuantizeLinear", "DynamicQuantizeMatMul",
                                            "DynamicQuantizeLSTM"};
 
+/// The size of what they give depends on the data, and may equal the number of rows by chance.
+constexpr std::array kSelectors = {"NonZero", "NonMaxSuppression", "Compress", "Unique"};
+/// With one of these, a model can tell padding by its value.
+constexpr std::array kComparisons = {"Equal", "Greater",     "GreaterOrEqual", "Less",
+                                     "Cast",  "LessOrEqual", "IsNaN",          "IsInf"};
+
 bool can_be_cut(const Port& port) {
   return port.type.is_numeric_tensor() && bits_of(port.type.element) % 8 == 0;
 }
@@ -91,6 +97,11 @@ class BatchAxisFinder {
 
  private:
   [[nodiscard]] PortAxes axes(const Port& port) const { return axes_of(port, session_.facts()); }
+
+  [[nodiscard]] bool has_one_of(std::span<const char* const> operators) const {
+    return std::ranges::any_of(
+        operators, [&](const char* name) { return session_.facts().operators.contains(name); });
+  }
 
   void cannot_batch(std::string reason) {
     if (layout_.unbatched_because.empty()) {
@@ -211,7 +222,8 @@ class BatchAxisFinder {
       return same.front();
     }
     // An input that the model names otherwise is not one row for each of the batch's.
-    const bool may_be_first = port.role == Role::kOutput || all.empty() || all[0].name.empty();
+    const bool may_be_first =
+        port.role == Role::kOutput ? !has_one_of(kSelectors) : all.empty() || all[0].name.empty();
     const bool is_first_free = all.empty() ? !port.shape : all[0].is_free;
     return may_be_first && is_first_free ? std::optional<size_t>(0) : std::nullopt;
   }
@@ -345,6 +357,24 @@ class BatchAxisFinder {
         cannot_batch(text("the operator ", found->second, " works across the rows of ",
                           input.port->title(), ", so they would affect each other", kWayOut));
       }
+      // A model with one input of floats, and no comparison, has nothing to mask its padding with.
+      // Only a sum can ignore it all the same, and the check sees whether it does.
+      const ElementType type = input.port->type.element;
+      const bool has_no_mask = layout_.inputs.size() == 1 && !has_one_of(kComparisons) &&
+                               (type == ElementType::kFloat32 || type == ElementType::kFloat16 ||
+                                type == ElementType::kFloat64 || type == ElementType::kBfloat16);
+      if (has_no_mask && input.token_axis && *input.token_axis < all.size()) {
+        const auto found = facts.axes.mixed.find(all[*input.token_axis].id);
+        if (found != facts.axes.mixed.end() && found->second != "ReduceSum") {
+          cannot_pad(text("the operator ", found->second, " works across the tokens of ",
+                          input.port->title(), " with no mask", kWayOut));
+        }
+      }
+    }
+    if (!facts.axes.mixes_all.empty()) {
+      cannot_batch(text("the operator ", facts.axes.mixes_all,
+                        " takes one value from all rows, so ", "they would affect each other",
+                        kWayOut));
     }
   }
 
@@ -357,7 +387,7 @@ class BatchAxisFinder {
       for (const PortAxis& axis : reduced.unmasked_axes) {
         if (is_one_of(axis, batch_)) {
           cannot_batch(text(port.title(), " is reduced across the rows"));
-        } else if (is_one_of(axis, tokens_)) {
+        } else if (is_one_of(axis, tokens_) || (axis.is_free && axis.size < 0)) {
           cannot_pad(text(port.title(), " is reduced across the tokens with no mask"));
         }
       }

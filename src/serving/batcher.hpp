@@ -108,7 +108,7 @@ class Batcher {
   RequestQueue queue_;
   std::vector<std::shared_ptr<Lane>> lanes_;
   BatchTuner tuner_;
-  CheckSchedule checks_;
+  CheckSchedule checks_{layout_};
   std::string unbatched_because_;
   std::string unpadded_because_;
   /// Accepted, and not yet ended.

@@ -293,7 +293,7 @@ std::optional<std::vector<BatchResult>> Batcher::run_checked(Lane& lane, BatchKi
 }
 
 void Batcher::run_shared(Lane& lane) noexcept {
-  const BatchKind kind = BatchKind::of(lane.members, lane.shape);
+  const BatchKind kind = BatchKind::of(layout_, lane.members, lane.shape);
   std::optional<Failure> failure;
   try {
     if (auto results = run_checked(lane, kind)) {

@@ -14,20 +14,24 @@ struct BatchKind {
   /// Copies of one request, or streams whose state is still zeros, could hide that rows affect each
   /// other.
   bool has_distinct_requests = false;
+  /// A hash of the inputs that have no batch axis, which may choose another branch of the model.
+  size_t shared_inputs = 0;
 
   [[nodiscard]] bool is_padded() const { return padding != Padding::kNone; }
 
-  static BatchKind of(BatchMembers members, BatchShape shape);
+  static BatchKind of(const BatchLayout& layout, BatchMembers members, BatchShape shape);
 };
 
-/// Which batches are checked: all of a kind until one has passed, and then ever fewer.
+/// Which batches are checked: all of a kind until enough have passed, and then ever fewer.
 class CheckSchedule {
  public:
   enum class Extent : uint8_t { kNone, kSample, kWhole };
 
+  explicit CheckSchedule(const BatchLayout& layout);
+
   /// Call once for each batch.
   [[nodiscard]] Extent next(BatchKind kind);
-  void note_pass(BatchKind kind) { ++counts_of(kind).passes; }
+  void note_pass(BatchKind kind);
   /// For a batch that failed although each of its requests succeeds alone. Returns true if that has
   /// happened so often, with none of the kind passing, that the model is the cause.
   [[nodiscard]] bool note_failure(BatchKind kind);
@@ -37,6 +41,11 @@ class CheckSchedule {
     uint64_t batches = 0;
     int64_t passes = 0;
     int64_t failures = 0;
+    /// The latest different values of BatchKind::shared_inputs that have passed.
+    std::array<size_t, 16> shared_inputs{};
+    size_t shared_count = 0;
+
+    [[nodiscard]] bool has_passed_with(size_t hash) const;
   };
 
   Counts& counts_of(BatchKind kind) {
@@ -44,6 +53,7 @@ class CheckSchedule {
                    (kind.has_distinct_requests ? 1U : 0U)];
   }
 
+  int64_t passes_needed_ = 1;
   std::array<Counts, 8> counts_;
 };
 

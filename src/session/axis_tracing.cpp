@@ -48,10 +48,20 @@ class AxisTracer {
       : graph_(graph), inputs_(graph.inputs.begin(), graph.inputs.end()) {}
 
   AxisTrace trace() {
+    std::ranges::copy_if(graph_.inputs, std::inserter(data_, data_.end()), [&](const auto& name) {
+      const auto found = graph_.shapes.find(name);
+      return found == graph_.shapes.end() ||
+             std::ranges::any_of(found->second, [](const auto& axis) { return axis.size < 0; });
+    });
     for (const OnnxNode& node : graph_.nodes) {
       if (node.is_standard()) {
         follow(node);
         note_mixed_axes(node);
+      }
+      if (!is_among(node.op_type, " Shape Size ") &&
+          std::ranges::any_of(node.inputs, [&](const auto& one) { return data_.contains(one); })) {
+        data_.insert(node.outputs.begin(), node.outputs.end());
+        data_.erase("");
       }
     }
     AxisTrace trace;
@@ -66,6 +76,7 @@ class AxisTracer {
     for (const AxisId id : new_tokens_) {
       trace.new_tokens.insert(root(id));
     }
+    trace.mixes_all = mixes_all_;
     for (const auto& [id, op] : mixed_) {
       trace.mixed.emplace(root(id), op);
     }
@@ -234,7 +245,7 @@ class AxisTracer {
     }
   }
 
-  /// Notes the axes of its first operand that a node sums, sorts or normalises along.
+  /// Notes the axes of its first operand that a node sums, sorts, normalises or picks along.
   void note_mixed_axes(const OnnxNode& node) {
     const std::string& op = node.op_type;
     const Axes data = axes_of(node.input(0));
@@ -244,12 +255,13 @@ class AxisTracer {
       listed = list_of(node, "axes", 1);
       const bool is_left_out = listed != nullptr ? listed->empty() : node.input(1).empty();
       if (is_left_out && node.attribute("noop_with_empty_axes", 0) == 0) {
+        mixes_all_ = data_.contains(node.input(0)) ? op : mixes_all_;
         along.resize(data.ids.size());
         std::iota(along.begin(), along.end(), -std::ssize(along));
       }
     } else if (is_among(op, " Softmax LogSoftmax Hardmax TopK LpNormalization ")) {
       along = {node.attribute("axis", -1)};
-    } else if (is_among(op, " ArgMax ArgMin ")) {
+    } else if (is_among(op, " ArgMax ArgMin Gather GatherElements ")) {
       along = {node.attribute("axis", 0)};
     } else if (op == "MatMul") {
       along = {-1};
@@ -530,6 +542,9 @@ class AxisTracer {
   Ids batches_;
   Ids new_tokens_;
   std::vector<std::pair<AxisId, std::string>> mixed_;
+  /// The values that are computed from the elements of an input with a free dimension.
+  std::set<std::string> data_;
+  std::string mixes_all_;
 };
 
 }  // namespace

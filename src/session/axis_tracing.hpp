@@ -38,6 +38,9 @@ struct AxisTrace {
   std::set<AxisId> new_tokens;
   /// The axes along which positions affect each other, each with an operator that makes them.
   std::map<AxisId, std::string> mixed;
+  /// An operator that reduces the inputs' data to one value, whatever its axes have become; else
+  /// "".
+  std::string mixes_all;
 
   bool operator==(const AxisTrace&) const = default;
 };

@@ -120,3 +120,56 @@ def requantized() -> onnx.ModelProto:
         node("DequantizeLinear", "steps scale zero", "y"),
     ]
     return graph(nodes, rows("x"), rows("y"))
+
+
+@model
+def detections() -> onnx.ModelProto:
+    """y is the positive elements of all rows, as a detector lists its boxes. Needs kernels."""
+    nodes = [
+        node("Reshape", "x flat", "all"),
+        node("Greater", "all zero", "keep"),
+        node("Compress", "all keep", "y", axis=0),
+    ]
+    weights = [constant("flat", [-1], np.int64), constant("zero", 0, np.float32)]
+    return graph(nodes, rows("x"), [tensor("y", FLOAT, ["found"])], weights)
+
+
+@model
+def clamped() -> onnx.ModelProto:
+    """y is x less its largest element, which is found after a Reshape. Needs kernels."""
+    nodes = [
+        node("Reshape", "x flat", "all"),
+        node("ReduceMax", "all", "top", keepdims=0),
+        node("Sub", "x top", "y"),
+    ]
+    return graph(nodes, rows("x"), rows("y"), [constant("flat", [-1], np.int64)])
+
+
+@model
+def picked() -> onnx.ModelProto:
+    """y is the rows of x that ids names. Needs kernels."""
+    inputs = [*rows("x"), tensor("ids", INT64, ["n"])]
+    return graph([node("Gather", "x ids", "y")], inputs, rows("y"))
+
+
+@model
+def max_pooled() -> onnx.ModelProto:
+    """y is the largest token of each row of x, padding and all. Needs kernels."""
+    ports = [tensor("x", FLOAT, [*TOKENS, 2])], [tensor("y", FLOAT, ["batch", 2])]
+    along = constant("along", [1], np.int64)
+    return graph([node("ReduceMax", "x along", "y", keepdims=0)], *ports, [along])
+
+
+@model
+def gated_switch() -> onnx.ModelProto:
+    """rest is x less `share` times the mean of its rows, and top its argmax. Needs kernels."""
+    nodes = [
+        gate("x", "after"),
+        node("ReduceMean", "after along", "mean"),
+        node("Mul", "mean share", "part"),
+        node("Sub", "x part", "rest"),
+        node("ArgMax", "rest", "top", axis=1, keepdims=0),
+    ]
+    inputs = [*rows("x"), tensor("share", FLOAT, [])]
+    outputs = [*rows("rest"), tensor("top", INT64, ["n"])]
+    return graph(nodes, inputs, outputs, [constant("along", [0], np.int64)], DOMAINS)

@@ -170,12 +170,52 @@ TEST(IsolationOnCpu, AnIdOutOfRangeFailsOnlyItsOwnRequest) {
 
 TEST(IsolationWithKernels, TheGraphShowsOperatorsThatMixRows) {
   for (const auto& [model, op] :
-       {std::pair{"centred", "ReduceMean"}, std::pair{"requantized", "DynamicQuantizeLinear"}}) {
+       {std::pair{"centred", "ReduceMean"}, std::pair{"requantized", "DynamicQuantizeLinear"},
+        std::pair{"clamped", "ReduceMax"}, std::pair{"picked", "Gather"}}) {
     const Session session = open(model);
     EXPECT_THAT(Batcher(session).statistics().unbatched_because, HasSubstr(op));
     const Batcher opted_in(session, {{"allow_dependent_rows", true}});
     EXPECT_THAT(opted_in.statistics().unbatched_because, IsEmpty());
   }
+}
+
+TEST(IsolationWithKernels, AnOutputWhoseSizeDependsOnTheDataIsNotTakenForRows) {
+  EXPECT_THAT(Batcher(open("detections")).statistics().unbatched_because, HasSubstr("output 'y'"));
+}
+
+TEST(IsolationWithKernels, AModelWithNothingToMaskWithIsNotPadded) {
+  const Batcher batcher(open("max_pooled"), {{"padding.x", 0}});
+  EXPECT_THAT(batcher.statistics().unpadded_because, HasSubstr("ReduceMax"));
+}
+
+/// The first output for the row `mine`, in a batch with `other`, of the model "gated_switch".
+Tensor switched(const Batcher& batcher, const Floats& mine, const Floats& other, float share) {
+  const Tensor shared = Tensor::scalar(share);
+  Blocker blocker(batcher, {{"x", rows({0, 0})}, {"share", shared}});
+  const PendingRequest first = batcher.submit({{"x", rows(mine)}, {"share", shared}});
+  const PendingRequest second = batcher.submit({{"x", rows(other)}, {"share", shared}});
+  blocker.open();
+  second.wait();
+  return first.take_outputs().at(0).as<Tensor>();
+}
+
+TEST(IsolationWithKernels, OneValueOfASharedInputDoesNotVouchForAnother) {
+  const Batcher batcher = one_lane(open_gated("gated_switch"), {{"output", "rest"}});
+  EXPECT_EQ(floats(switched(batcher, {1, 2}, {3, 6}, 0)), (Floats{1, 2}));
+  EXPECT_THAT(batcher.statistics().unbatched_because, IsEmpty());
+  EXPECT_EQ(floats(switched(batcher, {1, 2}, {3, 6}, 1)), (Floats{0, 0}));
+}
+
+TEST(IsolationWithKernels, AHugeValueDoesNotHideTheErrorOfASmallOne) {
+  const Batcher batcher = one_lane(open_gated("gated_switch"), {{"output", "rest"}});
+  EXPECT_EQ(floats(switched(batcher, {-1e9, 2}, {-1e9, 6}, 0.5)), (Floats{-5e8, 1}));
+}
+
+TEST(IsolationWithKernels, LabelsThatAgreeOnceDoNotEndTheCheck) {
+  const Batcher batcher = one_lane(open_gated("gated_switch"), {{"output", "top"}});
+  EXPECT_EQ(switched(batcher, {1, 2}, {1, 3}, 0.5).to_vector<std::int64_t>(), Longs{1});
+  EXPECT_THAT(batcher.statistics().unbatched_because, IsEmpty());
+  EXPECT_EQ(switched(batcher, {1, 2}, {1, 90}, 0.5).to_vector<std::int64_t>(), Longs{1});
 }
 
 /// What the row (1, 2) gets from the model that centres its rows, when (3, 6) waits beside it.
