@@ -44,10 +44,20 @@ std::optional<size_t> axis_like(const PortAxes& axes, const PortAxis& model) {
                 : only_axis(axes, [&](const auto& axis) { return axis.is_named_as(model); });
 }
 
-/// [batch, tokens, features] is what exporters write, unless the declared shape speaks against it.
-std::optional<size_t> usual_token_axis(const PortAxes& axes) {
-  const bool is_doubtful =
-      axes.size() != 3 || axes[1].sounds_like_batch() || (!axes[1].is_free && axes[2].is_free);
+/// Whether the graph has moved this axis from behind an input's first.
+bool is_inner_axis_of_input(const Session& model, const PortAxis& axis) {
+  return std::ranges::any_of(model.ports(Role::kInput), [&](const Port& input) {
+    const auto place = only_axis(axes_of(input, model.facts()),
+                                 [&](const PortAxis& each) { return each.is_traced_as(axis); });
+    return place.value_or(0) > 0;
+  });
+}
+
+/// [batch, tokens, features] is what exporters write, unless the model speaks against it.
+std::optional<size_t> usual_token_axis(const Session& model, const PortAxes& axes) {
+  const bool is_doubtful = axes.size() != 3 || axes[1].sounds_like_batch() ||
+                           (!axes[1].is_free && axes[2].is_free) ||
+                           is_inner_axis_of_input(model, axes[0]);
   return is_doubtful ? std::nullopt : std::optional<size_t>(1);
 }
 
@@ -95,7 +105,7 @@ PoolingPlan plan_pooling(const Session& model, const Port& source, const Reducti
     tokens = only_axis(axes, [](const PortAxis& axis) { return axis.sounds_like_length(); });
   }
   if (!tokens) {
-    tokens = usual_token_axis(axes);
+    tokens = usual_token_axis(model, axes);
   }
   if (!batch) {
     batch = only_axis(axes, [](const PortAxis& axis) { return axis.sounds_like_batch(); });

@@ -96,7 +96,10 @@ std::string ReductionNodes::token_weights(const PoolingPlan& plan) {
     const std::string places = graph.add("CumSum", {ones, graph.scalar(1)}, {{"exclusive", {1}}});
     weights = cast(graph.add("Less", {places, sum(weights, 1, true)}), wide_type_);
   }
-  // This fails for a mask of another size, which broadcasting could accept.
+  // These two fail for a mask of another shape, which broadcasting could accept. The second alone
+  // would take any with as many elements. The 0 keeps the mask's own number of rows. It is not put
+  // there by Concat, because ORT's optimiser would then replace the tokens by -1.
+  weights = graph.add("Reshape", {weights, graph.add("Mul", {sizes(0, 2), graph.list({0, 1})})});
   const std::string ones = graph.list(GraphEditor::Integers(static_cast<size_t>(rank_ - 2), 1));
   return graph.add("Reshape", {weights, graph.add("Concat", {sizes(0, 2), ones}, {{"axis", {0}}})});
 }

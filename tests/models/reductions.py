@@ -50,6 +50,13 @@ for name, settings in {
 
 
 @model
+def echo_transposed() -> onnx.ModelProto:
+    """hidden is x with its first two axes swapped, neither of which has a name."""
+    x, hidden = (tensor(name, FLOAT, [None, None, 1]) for name in ("x", "hidden"))
+    return graph([node("Transpose", "x", "hidden", perm=[1, 0, 2])], [x], [hidden])
+
+
+@model
 def echo_odd_outputs() -> onnx.ModelProto:
     """x again as "scores (raw, 0)", as a sequence, and with no declared rank."""
     odd = "scores (raw, 0)"

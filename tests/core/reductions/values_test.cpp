@@ -133,6 +133,7 @@ TEST(ReductionsWithKernels, TheTokenAxisIsFoundWhereverItIs) {
             (Floats{1, 4}));
   EXPECT_EQ(of_counting("echo_heads", "last(hidden)", {2, 2, 2, 2}, mask),
             (Floats{1, 2, 3, 4, 13, 14, 15, 16}));
+  EXPECT_ERROR(reducing("echo_transposed", "mean(hidden)"), Code::kInvalidArgument, "which axis");
   EXPECT_ERROR(reducing("echo_channels_first", "mean(hidden)"), Code::kInvalidArgument,
                "which axis", "mean(hidden, 1)");
   EXPECT_TRUE(near(of_counting("echo_channels_first", "mean(hidden, -1)", {1, 2, 3}), {2, 5}));
@@ -152,6 +153,9 @@ TEST(ReductionsWithKernels, AMaskOfAnotherSizeFailsTheRun) {
   EXPECT_ERROR(
       run_once(session, Tensor::of(counting(6), {1, 3, 2}), Tensor::of<std::int64_t>({1}, {1, 1})),
       Code::kFailed, "ortbind/reduction");
+  const Tensor transposed = Tensor::of(Longs(6, 1), {3, 2});
+  EXPECT_ERROR(run_once(session, Tensor::of(counting(6), {2, 3, 1}), transposed), Code::kFailed,
+               "ortbind/reduction");
 }
 
 TEST(ReductionsWithKernels, ADecoderGivesEachRowsLastLogitsAtEveryStep) {
