@@ -88,6 +88,7 @@ Batcher::Batcher(std::vector<SessionPtr> sessions, const Options& options)
       unpadded_because_(layout_.unpadded_because) {
   const auto asked = options.integer("concurrent_runs", 1, kMostLanes);
   std::vector<int64_t> wanted;
+  wanted.reserve(sessions_.size());
   for (const SessionPtr& each : sessions_) {
     wanted.push_back(each->run_queue().is_serial() ? 1 : asked.value_or(lanes_for(*each)));
   }
@@ -135,7 +136,8 @@ std::shared_ptr<BatchStream> Batcher::open_stream() {
 
 BatchRequestPtr Batcher::submit(std::vector<ValuePtr> values, const RequestOptions& options,
                                 std::shared_ptr<BatchStream> stream, bool will_wait) {
-  auto request = std::make_shared<BatchRequest>(*this, std::move(values), options, stream);
+  auto request =
+      std::make_shared<BatchRequest>(*this, std::move(values), options, std::move(stream));
   // The room comes first, so that a refusal costs no copy.
   std::unique_lock lock(mutex_);
   queue_.await_room(request->bytes, options);

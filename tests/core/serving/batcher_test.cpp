@@ -54,6 +54,7 @@ BatcherStatistics serve_three_lengths(const Batcher& batcher) {
   const Longs lengths = {2, 5, 2};
   Blocker blocker(batcher, {{"x", tokens(1, 1)}});
   std::vector<PendingRequest> requests;
+  requests.reserve(lengths.size());
   for (int i = 0; i < 3; ++i) {
     requests.push_back(batcher.submit({{"x", tokens(1, lengths[i], static_cast<float>(i))}}));
   }
