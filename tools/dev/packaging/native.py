@@ -10,6 +10,7 @@ from tools.dev.fetch import conda
 from tools.dev.packaging import files
 from tools.dev.packaging.platforms import Platform
 from tools.dev.paths import BUILD, ROOT
+from tools.dev.process import DevError
 
 
 def core(platform: Platform) -> Path:
