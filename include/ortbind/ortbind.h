@@ -37,6 +37,8 @@ typedef int64_t ortbind_completion;
 typedef int64_t ortbind_queue;
 typedef int64_t ortbind_batcher;
 typedef int64_t ortbind_stream;
+typedef int64_t ortbind_generator;
+typedef int64_t ortbind_generation;
 typedef struct ortbind_error ortbind_error;
 typedef struct ortbind_strings ortbind_strings;
 
@@ -44,6 +46,7 @@ enum ortbind_limit {
   ORTBIND_MAX_RANK = 64,
   ORTBIND_MAX_NAME_BYTES = 65536,
   ORTBIND_MAX_TENSOR_BYTES_LOG2 = 46, /* 64 TiB */
+  ORTBIND_MAX_ALTERNATIVES = 64,      /* of a generated token */
 };
 
 /* ---- Errors and lists of strings ---- */
@@ -676,6 +679,93 @@ ORTBIND_API ortbind_error* ortbind_stream_run(ortbind_stream stream, const char*
                                               const char* const* options, int64_t option_count,
                                               ortbind_value* outputs, int64_t output_count,
                                               int32_t* kinds);
+
+/* ---- Generators: continuous batching for a decoder, on token ids ----
+ *   max_sequences          how many requests are decoded together (16)
+ *   max_tokens             of one prompt and its answer (2048); fewer if the model has no more room
+ *   prefill_chunk          the most prompt tokens between two decode steps (256)
+ *   prefix_cache_bytes     for sequences that are kept for reuse (256 MiB); 0 turns reuse off
+ *   logits_output          where it is not called logits
+ *   vocabulary_size        where the model does not show it
+ *   max_queued_requests    that wait for a slot (4096); max_queued_bytes (256 MiB) of those
+ *   cache.KEY              an option of ortbind_binding_bind_kv_cache, but not batch */
+ORTBIND_API ortbind_error* ortbind_generator_create(ortbind_session session,
+                                                    const char* const* options,
+                                                    int64_t option_count,
+                                                    ortbind_generator* generator);
+/* Ends every open generation with ORTBIND_CODE_CANCELLED, and frees the cache. */
+ORTBIND_API ortbind_error* ortbind_generator_close(ortbind_generator generator);
+/* Pairs: max_sequences, max_tokens and vocabulary_size as they are in effect, cache_bytes, and
+ * in_turn_because, which is empty unless the model or device takes one request at a time. */
+ORTBIND_API ortbind_error* ortbind_generator_describe(ortbind_generator generator,
+                                                      ortbind_strings** pairs);
+/* Pairs of name and integer: queued_requests, queued_bytes, accepted, refused, succeeded, failed,
+ * cancelled, timed_out, slots_in_use, prompt_tokens, cached_tokens, generated_tokens, prefix_hits,
+ * prefix_cache_bytes, graph_replays and busy_us; and for batch_rows, first_token_us and
+ * between_tokens_us each NAME_count, NAME_sum, NAME_p50, NAME_p90, NAME_p99 and NAME_max. */
+ORTBIND_API ortbind_error* ortbind_generator_get_statistics(ortbind_generator generator,
+                                                            ortbind_strings** pairs);
+/* Queues a request, or refuses it. `inputs` are the model's others, such as an encoder's output,
+ * with a batch of 1; they are copied. Lists of ids have commas between.
+ *   max_new_tokens         by default as many as max_tokens leaves room for
+ *   temperature            0 is greedy, and the default unless one of the next three is set; then 1
+ *   top_k, top_p, min_p    applied in this order, after the temperature
+ *   repetition_penalty     divides or multiplies the logits of tokens in the prompt or the answer
+ *   presence_penalty, frequency_penalty    subtracted for a token in the answer: once; each time
+ *   logit_bias.ID          added before the penalties; -inf bans the token
+ *   allowed_tokens         a list; no other is chosen
+ *   seed                   by default a random one
+ *   stop_tokens            a list; they end the answer, and are not part of it
+ *   stop_sequence          the same for a run of tokens; it may repeat
+ *   log_probabilities      reports them for each token and for this many alternatives
+ *   prefix_key             state is reused only between requests with the same one ("")
+ *   priority               higher leaves the queue first (0)
+ *   timeout_us             for the whole answer, from when the request is accepted
+ *   wait_for_room_us       before ORTBIND_CODE_QUEUE_FULL (0); negative is for ever
+ *   will_retry             such a refusal is not counted */
+ORTBIND_API ortbind_error* ortbind_generator_submit(
+    ortbind_generator generator, const int64_t* prompt, int64_t prompt_count,
+    const char* const* input_names, const ortbind_value* inputs, int64_t input_count,
+    const char* const* options, int64_t option_count, ortbind_generation* generation);
+
+enum ortbind_finish {
+  ORTBIND_FINISH_NONE = 0, /* more may come */
+  ORTBIND_FINISH_STOP_TOKEN = 1,
+  ORTBIND_FINISH_STOP_SEQUENCE = 2,
+  ORTBIND_FINISH_MAX_NEW_TOKENS = 3,
+  ORTBIND_FINISH_MAX_TOKENS = 4,
+  /* For these three, ortbind_generation_wait returns the error. */
+  ORTBIND_FINISH_CANCELLED = 5,
+  ORTBIND_FINISH_TIMED_OUT = 6,
+  ORTBIND_FINISH_FAILED = 7,
+};
+
+/* Cancels it too. */
+ORTBIND_API ortbind_error* ortbind_generation_close(ortbind_generation generation);
+/* Ends a request that is queued at once, and any other before the next step. */
+ORTBIND_API ortbind_error* ortbind_generation_cancel(ortbind_generation generation);
+/* Waits for the end, and returns the error of a generation that did not end normally. */
+ORTBIND_API ortbind_error* ortbind_generation_wait(ortbind_generation generation);
+/* Copies up to `capacity` tokens of the answer from the index `first`, waiting up to `microseconds`
+ * (negative: for ever) for that one or for the end. The answer is kept whole, also after a failure.
+ * `log_probabilities` may be NULL; they are those of the model's own distribution, or NaN if they
+ * were not asked for. `finish`, unless NULL, receives ORTBIND_FINISH_NONE if more may follow. */
+ORTBIND_API ortbind_error* ortbind_generation_read(ortbind_generation generation, int64_t first,
+                                                   int64_t microseconds, int64_t* tokens,
+                                                   float* log_probabilities, int64_t capacity,
+                                                   int64_t* count, int32_t* finish);
+/* The likeliest tokens at `index`, the likeliest first. Both arrays have room for
+ * ORTBIND_MAX_ALTERNATIVES. */
+ORTBIND_API ortbind_error* ortbind_generation_get_alternatives(ortbind_generation generation,
+                                                               int64_t index, int64_t* tokens,
+                                                               float* log_probabilities,
+                                                               int64_t* count);
+/* How many tokens of the prompt were reused. It is 0 until the request has a slot. */
+ORTBIND_API ortbind_error* ortbind_generation_get_cached_tokens(ortbind_generation generation,
+                                                                int64_t* count);
+/* Has `queue` report `tag`, once, when the answer has more than `count` tokens or has ended. */
+ORTBIND_API ortbind_error* ortbind_generation_notify(ortbind_generation generation, int64_t count,
+                                                     ortbind_queue queue, int64_t tag);
 
 #ifdef __cplusplus
 }

@@ -12,6 +12,8 @@
 #include "ortbind/cpp/device.hpp"
 #include "ortbind/cpp/element_type.hpp"
 #include "ortbind/cpp/error.hpp"
+#include "ortbind/cpp/generation.hpp"
+#include "ortbind/cpp/generator.hpp"
 #include "ortbind/cpp/handle.hpp"
 #include "ortbind/cpp/memory.hpp"
 #include "ortbind/cpp/options.hpp"

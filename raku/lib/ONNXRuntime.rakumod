@@ -4,6 +4,8 @@ use ONNXRuntime::Binding :internal;
 use ONNXRuntime::Buffer;
 use ONNXRuntime::Containers;
 use ONNXRuntime::Device;
+use ONNXRuntime::Generation;
+use ONNXRuntime::Generator;
 use ONNXRuntime::Internal::Call;
 use ONNXRuntime::Internal::Collector;
 use ONNXRuntime::Internal::Handle;
@@ -50,6 +52,7 @@ C<use ONNXRuntime> loads all these classes, each documented in its own module:
 =item C<ONNXRuntime::Tensor>, and C<::Sequence>, C<::Map> and C<::Optional> in C<::Containers>
 =item C<ONNXRuntime::Binding>, for repeated runs, state and KV caches, and C<::Pool>
 =item C<ONNXRuntime::Batcher>, for many callers at once, with C<::Stream> and C<::PendingRequest>
+=item C<ONNXRuntime::Generator>, for text, and C<::Generation> with its C<::Token>
 =item C<ONNXRuntime::Memory> and C<::Buffer>
 =item C<ONNXRuntime::Port>, C<::Device> and C<::Runtime>
 =item C<X::ONNXRuntime>, the parent of all exceptions
@@ -125,6 +128,17 @@ class ONNXRuntime is ONNXRuntime::Internal::Handle {
     method batcher(*@more, *%options --> ONNXRuntime::Batcher) {
         refuse("a batcher takes sessions, got {.^name}") for @more.grep(* !~~ ONNXRuntime);
         create-batcher((self, |@more), $!ports, %options)
+    }
+
+    #| A new generator for a decoder. Named arguments are its options, such as C<:max-sequences>,
+    #| and C<:cache> is a Hash of those of C<bind-kv-cache>.
+    method generator(:%cache, *%options --> ONNXRuntime::Generator) {
+        collect-if-grown;
+        my int64 $generator;
+        with-options %(|%options, |%cache.map({ "cache.{.key}" => .value })), -> |options {
+            ortbind_generator_create(handle-of(self), |options, $generator)
+        }
+        adopt(ONNXRuntime::Generator, $generator, &ortbind_generator_close, :$!ports)
     }
 
     method inputs(--> List) { self!open-ports.inputs }

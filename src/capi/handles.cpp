@@ -111,7 +111,8 @@ void unpin(HandleSlot& slot, bool may_wait = true) {
 const char* name_of(HandleKind kind) {
   constexpr std::array kNames = {"memory",           "value",   "buffer", "transfer",
                                  "session",          "binding", "pool",   "completion",
-                                 "completion queue", "batcher", "stream"};
+                                 "completion queue", "batcher", "stream", "generator",
+                                 "generation"};
   return kNames[static_cast<size_t>(kind)];
 }
 

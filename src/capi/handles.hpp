@@ -22,7 +22,9 @@ enum class HandleKind : uint8_t {
   kCompletion,
   kQueue,
   kBatcher,
-  kStream
+  kStream,
+  kGenerator,
+  kGeneration
 };
 
 struct alignas(kCacheLine) HandleSlot {

@@ -24,6 +24,7 @@ enum class LockRank : uint8_t {
   kRunControl,
   kCompletion,
   kRunOrder,
+  kAnswer,
   /// No other lock is ever taken inside one of these.
   kLeaf,
 };

@@ -31,6 +31,8 @@ std::set<std::string> names_in_folder(const std::string& folder);
 bool is_same_file(const std::string& first, const std::string& second);
 std::optional<std::string> environment_variable(const char* name);
 
+/// The machine's, in bytes; 0 if the system does not say.
+int64_t physical_memory();
 /// Gives the heap's free pages back to the system, where malloc would keep them.
 void trim_heap();
 

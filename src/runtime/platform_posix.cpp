@@ -67,6 +67,11 @@ std::optional<std::string> environment_variable(const char* name) {
   return value;
 }
 
+int64_t physical_memory() {
+  const int64_t pages = sysconf(_SC_PHYS_PAGES);
+  return pages > 0 ? pages * sysconf(_SC_PAGESIZE) : 0;
+}
+
 void trim_heap() {
 #ifdef __GLIBC__
   // Where another malloc is preloaded, this call starts glibc's, which two threads must not do.

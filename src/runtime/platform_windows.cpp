@@ -77,6 +77,12 @@ std::optional<std::string> environment_variable(const char* name) {
   return to_utf8(value);
 }
 
+int64_t physical_memory() {
+  MEMORYSTATUSEX status = {};
+  status.dwLength = sizeof status;
+  return GlobalMemoryStatusEx(&status) != 0 ? static_cast<int64_t>(status.ullTotalPhys) : 0;
+}
+
 void trim_heap() {}
 
 void CloseFile::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }

@@ -112,6 +112,7 @@ GraphFacts facts_of(const std::optional<OnnxGraph>& graph) {
                       .has_grouped_attention = graph->operators.contains("GroupQueryAttention"),
                       .operators = graph->operators,
                       .axes = trace_axes(*graph),
+                      .tables = find_table_sizes(*graph),
                       .appended_inputs = find_appended_inputs(*graph),
                       .denotations = graph->denotations};
   StateFinder finder(*graph, facts);

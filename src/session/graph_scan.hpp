@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/axis_tracing.hpp"
+#include "session/table_sizes.hpp"
 
 namespace ortbind::core {
 
@@ -44,6 +45,7 @@ struct GraphFacts {
   std::string write_indices;
   std::string row_lengths;
   AxisTrace axes;
+  TableSizes tables;
   /// The inputs whose data reaches a node that may append to it.
   std::set<std::string> appended_inputs;
   /// Of the inputs' dimensions, before any is fixed. Denotations are in lower case.

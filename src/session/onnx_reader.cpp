@@ -305,8 +305,16 @@ class OnnxReader {
       throw Malformed{};
     }
     for_each_part(parent, [&](uint64_t number, ByteRange body) {
+      const bool in_graph = node_field == field::kGraphNode;
       if (number == node_field) {
-        read_node(body, depth);
+        OnnxNode node = read_node(body, depth);
+        // A function's names are its own.
+        if (in_graph) {
+          graph_.inner_nodes.push_back(std::move(node));
+        }
+      } else if (in_graph && number == field::kGraphInitializer) {
+        OnnxTensor tensor = read_tensor(body);
+        graph_.inner_shapes[tensor.name] = std::move(tensor.shape);
       }
     });
   }

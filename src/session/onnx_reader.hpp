@@ -47,6 +47,10 @@ struct OnnxGraph {
   /// The int64 weights and constants that are short enough to be axes or shapes.
   std::unordered_map<std::string, std::vector<int64_t>> constants;
 
+  /// Those of subgraphs, each after the nodes that it reads, and the shapes of their weights.
+  std::vector<OnnxNode> inner_nodes;
+  std::unordered_map<std::string, std::vector<OnnxAxis>> inner_shapes;
+
   // These count subgraphs and functions too.
   std::set<std::string> operators;
   std::unordered_map<std::string, int> readers;

@@ -225,8 +225,10 @@ void Cache::supply(Request& request, bool strict, CopyBatch& copies) {
   const bool full_width = keeps_shapes_ && step_tokens_ == 1;
   const int64_t width = full_width ? settings_.max_tokens : step_.length + step_tokens_;
   request.worth_a_graph = request.worth_a_graph && full_width;
-  supplied_.supply(request, {step_, step_tokens_, fixed_width_ > 0 ? fixed_width_ : width}, strict,
-                   copies);
+  supplied_.supply(
+      request,
+      {step_, step_tokens_, fixed_width_ > 0 ? fixed_width_ : width, settings_.builds_mask_on_gpu},
+      strict, copies);
 }
 
 void Cache::end_step(SequenceLengths lengths) noexcept {

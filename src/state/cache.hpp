@@ -17,6 +17,7 @@ class Cache {
     /// After a reset.
     int64_t batch = 1;
     bool refuses_new_encoder_output = false;
+    bool builds_mask_on_gpu = false;
   };
 
   /// All that changes with the rows.
@@ -38,6 +39,7 @@ class Cache {
   [[nodiscard]] const Port& tokens_input() const { return *tokens_; }
   [[nodiscard]] const Contents& contents() const { return contents_; }
   [[nodiscard]] const SequenceLengths& lengths() const { return contents_.lengths; }
+  [[nodiscard]] bool keeps_shapes() const { return keeps_shapes_; }
   [[nodiscard]] Contents start() const;
   void accept(Contents contents) noexcept { contents_ = std::move(contents); }
   void accept(SequenceLengths lengths) noexcept { contents_.lengths = std::move(lengths); }

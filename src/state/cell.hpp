@@ -51,6 +51,8 @@ class Cell {
 
   [[nodiscard]] const CellSpec& spec() const { return spec_; }
   [[nodiscard]] int64_t length() const { return now_.length; }
+  /// Of its tensor, unused room included.
+  [[nodiscard]] const Shape& shape() const { return now_.tensor->shape(); }
   /// 1 if it has no batch axis.
   [[nodiscard]] int64_t batch() const;
   /// A copy, without unused room.
@@ -74,6 +76,9 @@ class Cell {
   /// After a restart, wipes what a later user could see of earlier runs.
   virtual void scrub(CopyBatch& /*copies*/) {}
   virtual void note_scrubbed() noexcept {}
+
+  /// Frees the buffer that it keeps for its next change.
+  void drop_spare() noexcept { spare_.reset(); }
 
   /// Both do nothing if nothing was prepared.
   virtual void accept() noexcept;

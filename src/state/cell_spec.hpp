@@ -44,6 +44,10 @@ struct CellSpec {
   bool is_read_whole = false;
 
   [[nodiscard]] bool is_attention() const { return kind >= CellKind::kGrowing; }
+  /// The least capacity that does for a row of `tokens`.
+  [[nodiscard]] int64_t capacity_for(int64_t tokens) const {
+    return std::min(capacity, std::max(least_capacity, tokens));
+  }
   [[nodiscard]] int64_t batch() const { return batch_axis ? start[*batch_axis] : 1; }
 };
 

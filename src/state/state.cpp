@@ -26,7 +26,8 @@ Cache::Settings cache_settings(const Session& session, const Declaration& declar
                     ? std::make_shared<const ModelLayout>(session, options)
                     : session.layout(),
       .max_tokens = declaration.max_tokens,
-      .refuses_new_encoder_output = options.boolean("refuse_new_encoder_output").value_or(false)};
+      .refuses_new_encoder_output = options.boolean("refuse_new_encoder_output").value_or(false),
+      .builds_mask_on_gpu = declaration.for_slots};
 }
 
 /// Whether declaring `specs` puts an end to an earlier cell.
@@ -219,7 +220,7 @@ void State::gather(Cell& cell, std::span<const RowSource> rows, const SequenceLe
     if (cell.spec().is_attention()) {
       move.target_start = lengths->start_of(row);
       move.source_start = state->cache_->lengths().start_of(source_row);
-      move.tokens = state->cache_->lengths().tokens_in(source_row);
+      move.tokens = lengths->tokens_in(row);
     }
     return move;
   };

@@ -20,6 +20,8 @@ struct Declaration {
   Options options;
   /// Tells apart calls that had the same arguments.
   uint64_t serial = 0;
+  /// The cache's rows differ in length as a rule, so a GPU builds their mask itself.
+  bool for_slots = false;
 };
 
 /// All that a binding carries from run to run. A call that fails leaves it as it was.
@@ -62,14 +64,22 @@ class State {
   void reorder(std::span<const int64_t> rows, uint64_t last_stamp, const CopyContext& context);
   void fork_from(const State& source, uint64_t last_stamp, const CheckFree& check_free,
                  const CopyContext& context);
-  /// Makes a cache out of rows of states that are declared like it, and gives it these lengths. A
-  /// row that it already has in its place costs nothing in a cache in place; but if this fails, any
-  /// other of its rows may have been overwritten.
+  /// Makes a cache out of rows of states that are declared like it, each cut to its length in
+  /// `lengths`. A row that it already has in its place costs nothing in a cache in place; but if
+  /// this fails, any other of its rows may have been overwritten.
   void replace_rows(std::span<const RowSource> rows, SequenceLengths lengths,
                     const CopyContext& context);
 
+  // For a cache. These are in state_rows.cpp.
+  /// Whether a row of this many tokens still has the state of each of its first parts.
+  [[nodiscard]] bool has_history(int64_t tokens) const;
+  /// A state of that one row, with room for `room` tokens, and what it then takes.
+  [[nodiscard]] State copy_of_row(int64_t row, int64_t room, const CopyContext& context) const;
+  [[nodiscard]] int64_t bytes_of_row(int64_t tokens) const;
+
   // A step is plan, run and advance. These are in state_step.cpp.
-  /// Checks a request that has the caller's ports, and adds the state to it.
+  /// Checks a request that has the caller's ports, and adds the state to it. With a context that is
+  /// queued, nothing waits for its uploads: the caller waits for the stream before advance.
   void plan(Request& request, bool strict, const CopyContext& context);
   /// Has `execute` run that request, or one for each of its rows.
   void run(Request& request, const Execute& execute, const CopyContext& context);

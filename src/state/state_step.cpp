@@ -104,7 +104,7 @@ void State::plan(Request& request, bool strict, const CopyContext& context) {
     step.tokens = cache_->step_tokens();
   }
   // No other work uses the state's buffers, so these need not wait on the caller's stream.
-  CopyBatch& copies = uploads_.emplace(CopyContext{.tally = context.tally});
+  CopyBatch& copies = uploads_.emplace(context.queued ? context : CopyContext{context.tally});
   if (cache_) {
     cache_->supply(request, strict, copies);
   }
@@ -114,7 +114,7 @@ void State::plan(Request& request, bool strict, const CopyContext& context) {
     }
     cell->plan(request, step, copies);
   }
-  request.uploads = &copies;
+  request.uploads = context.queued ? nullptr : &copies;
 }
 
 State State::one_row(int64_t tokens, const CopyContext& context) const {
@@ -125,7 +125,7 @@ State State::one_row(int64_t tokens, const CopyContext& context) const {
       spec.start[*spec.batch_axis] = 1;
     }
     spec.initial.reset();
-    spec.capacity = std::min(spec.capacity, std::max(spec.least_capacity, tokens));
+    spec.capacity = spec.capacity_for(tokens);
   }
   Cache::Settings settings = cache_->settings();
   settings.batch = 1;
@@ -188,6 +188,9 @@ void State::run(Request& request, const Execute& execute, const CopyContext& con
 }
 
 void State::advance(Request& request, const CopyContext& context) {
+  if (uploads_) {
+    uploads_->note_arrived();
+  }
   if (realignment_) {
     realignment_->restore_outputs(request, context);
   }

@@ -123,6 +123,26 @@ void SuppliedInputs::store(Input& input, Numbers numbers, int64_t batch, bool st
   }
 }
 
+void SuppliedInputs::build_mask(Input& input, const Step& step, CopyBatch& copies) {
+  Memory& place = *input.port->place;
+  const ElementType type = input.port->type.element;
+  if (!ones_) {
+    std::vector<int64_t> values(static_cast<size_t>(capacity_), 1);
+    TensorPtr ones = Tensor::allocate(place, type, {1, capacity_}, Fill::kAnything);
+    write_array(*ones, {Conversion::kValue, ElementType::kInt64, values.data(), capacity_});
+    ones_ = std::move(ones);
+  }
+  const SequenceLengths& lengths = step.lengths;
+  input.held.clear();
+  input.tensor = Tensor::reuse(input.tensor, place, type, {lengths.batch(), step.width},
+                               byte_count(type, most_numbers(input, lengths.batch())));
+  copies.zero(input.tensor);
+  for (int64_t row = 0; row < lengths.batch(); ++row) {
+    copies.copy(input.tensor, *ones_,
+                {{0, row, 0, 1}, {1, lengths.start_of(row), 0, lengths.tokens_in(row) + 1}});
+  }
+}
+
 void SuppliedInputs::check(Request& request, const Step& step, bool strict,
                            const CopyContext& context) const {
   for (const Input& input : inputs_) {
@@ -146,7 +166,13 @@ void SuppliedInputs::supply(Request& request, const Step& step, bool strict, Cop
     if (bound != nullptr && input.role == PortRole::kPositions) {
       continue;
     }
-    store(input, numbers_for(*input.port, input.role, step), step.lengths.batch(), strict, copies);
+    if (input.role == PortRole::kMask && step.builds_mask && step.tokens == 1 &&
+        input.port->place->kind() == MemoryKind::kCuda) {
+      build_mask(input, step, copies);
+    } else {
+      store(input, numbers_for(*input.port, input.role, step), step.lengths.batch(), strict,
+            copies);
+    }
     const Feed feed = {.port = input.port, .value = input.tensor.get(), .stays = true};
     if (bound != nullptr) {
       *bound = feed;

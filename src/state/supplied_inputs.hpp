@@ -17,6 +17,8 @@ class SuppliedInputs {
     int64_t tokens = 0;
     /// The mask's width.
     int64_t width = 0;
+    /// In a step of one token, a mask on CUDA is put together there, and not uploaded.
+    bool builds_mask = false;
   };
 
   /// With room for `batch` rows of `capacity` tokens.
@@ -43,8 +45,11 @@ class SuppliedInputs {
 
   [[nodiscard]] int64_t most_numbers(const Input& input, int64_t batch) const;
   void store(Input& input, Numbers numbers, int64_t batch, bool strict, CopyBatch& copies) const;
+  void build_mask(Input& input, const Step& step, CopyBatch& copies);
 
   int64_t capacity_;
+  /// A row of the mask at its longest. Null until build_mask needs it.
+  TensorPtr ones_;
   std::vector<Input> inputs_;
 };
 

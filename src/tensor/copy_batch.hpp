@@ -37,6 +37,11 @@ class CopyBatch {
 
   /// Returns when all is done. The batch can then be used again.
   void finish();
+  /// In place of finish, if someone else has waited for its stream since its last copy.
+  void note_arrived() noexcept {
+    busy_gpu_ = nullptr;
+    targets_.clear();
+  }
   /// False while copies are queued, and for good once waiting for them has failed.
   [[nodiscard]] bool has_arrived() const { return busy_gpu_ == nullptr && !has_failed_; }
 

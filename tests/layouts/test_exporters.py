@@ -12,7 +12,8 @@ import onnxruntime
 import pytest
 
 from tests.core.providers import abi
-from tests.layouts.decoding import DEVICE, VOCABULARY, Decoding
+from tests.layouts.decoding import DEVICE, Decoding
+from tests.layouts.generating import Generating
 
 FOLDERS = dict(
     entry.split("=", 1) for entry in os.environ["ORTBIND_TEST_EXPORTS"].split(os.pathsep)
@@ -32,7 +33,7 @@ class Export:
         self.session = onnxruntime.InferenceSession(self.path)
         self.ports = {port.name: port.shape for port in self.session.get_inputs()}
         random = np.random.default_rng(0)
-        self.embeddings = random.standard_normal((VOCABULARY, 64), np.float32)
+        self.embeddings = random.standard_normal((64, 64), np.float32)
         self.encoded = random.standard_normal((3, 1500 if "whisper" in name else 5, 16), np.float32)
 
     def taken(self, arrays):
@@ -143,3 +144,21 @@ def test_reordered_with_the_encoders_inputs_left_as_they_were(objects, model):
     for rows in ([1, 2, 0], [0, 0, 2], [2, 1]):
         decoding.reorder(rows)
         decoding.feed(1)
+
+
+def test_a_generators_requests_get_the_logits_that_they_get_alone(objects, model):
+    if "inputs_embeds" in model.ports:
+        with pytest.raises(abi.Error, match="inputs_embeds") as refusal:
+            Generating(objects, model)
+        assert refusal.value.code == UNSUPPORTED
+        return
+    generating = Generating(objects, model)
+    assert generating.describe()["max_sequences"] == ("1" if model.is_merged else "3")
+    # Two sources with one prompt, as two recordings have for Whisper.
+    requests = [(0, [1, 5, 6, 7]), (1, [1, 5, 6, 7]), (0, [1, 5, 6, 7]), (2, [9, 8, 7, 6, 5, 4, 3])]
+    answers = [generating.submit(source, prompt) for source, prompt in requests]
+    for (source, prompt), answer in zip(requests, answers, strict=True):
+        generating.check(source, prompt, answer)
+    if model.name not in {"builder-lfm2", "builder-qwen3.5"}:
+        reused = [abi.get("generation_get_cached_tokens", answer) for answer in answers]
+        assert reused == [0, 0 if model.is_merged else 3, 3, 0]

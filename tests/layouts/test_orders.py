@@ -12,6 +12,7 @@ from onnx import numpy_helper
 
 from tests.core.providers import abi
 from tests.layouts.decoding import DEVICE, VOCABULARY, Decoder, Decoding, integers
+from tests.layouts.generating import Generating
 from tests.models import BOOL, INT64, layouts, tensor
 from tests.models._wiring import Wiring
 from tests.models.decoders import SMALL, concat_attention, decoder, gqa_attention
@@ -92,6 +93,19 @@ def start(request, kind, tmp_path):
     model = Decoder(tmp_path / "model.onnx", plain)
     with abi.Objects() as objects:
         yield partial(Decoding, objects, model, options={"in_place": request.param})
+
+
+def test_a_generator_batches_or_serves_in_turn_but_is_right(kind, tmp_path):
+    onnx.save(BUILDERS[kind](), tmp_path / "model.onnx")
+    plain = layouts.hybrid(concat_attention) if kind == "hybrid" else None
+    with abi.Objects() as objects:
+        generating = Generating(objects, Decoder(tmp_path / "model.onnx", plain))
+        if kind in {"cache_position", "past_sequence_length"}:
+            assert "counts positions" in generating.describe()["in_turn_because"]
+        prompts = [[3, 1, 4, 1, 5], [9], [3, 1, 4, 6], [5, 8]]
+        answers = [generating.submit(0, prompt) for prompt in prompts]
+        for prompt, answer in zip(prompts, answers, strict=True):
+            generating.check(0, prompt, answer)
 
 
 def feed_nans(decoding, last=NAN_TOKEN):

@@ -51,6 +51,7 @@ VARIANTS: dict[str, list[Variant]] = {
     "ortbind_tensor_slice": _HOLDS_ONE,
     "ortbind_transfer_start": _HOLDS_TWO,
     "ortbind_session_run": [Variant(), _HOLDS_ALL],
+    "ortbind_generator_submit": [Variant(), _HOLDS_ALL],
     "ortbind_binding_bind_input": _HOLDS_ONE,
     "ortbind_binding_bind_state": _HOLDS_ONE,
     "ortbind_binding_run": [Variant(), Variant("Holding", holds=4), _HOLDS_ALL],

@@ -9,7 +9,7 @@ from pycparser import c_ast, c_parser
 
 PREFIX = "ortbind_"
 
-_SCALARS = frozenset({"void", "char", "int32_t", "int64_t"})
+_SCALARS = frozenset({"void", "char", "float", "int32_t", "int64_t"})
 # Stands in for <stdint.h>. The parser only needs to know that these names are types.
 _PRELUDE = "typedef int int32_t; typedef long long int64_t;"
 
@@ -22,7 +22,7 @@ class HeaderError(Exception):
 class Type:
     """A C type: `name` behind `pointers` stars, or a pointer to a function."""
 
-    name: str  # void, char, int32_t, int64_t, a handle, an opaque struct, or "callback"
+    name: str  # one of _SCALARS, a handle, an opaque struct, or "callback"
     pointers: int = 0
     is_const: bool = False  # of the innermost type
     is_handle: bool = False  # `name` is a typedef of int64_t

@@ -10,7 +10,7 @@ FILE = Path("raku/lib", *MODULE.split("::")).with_suffix(".rakumod")
 WIDTH = 100
 
 # C spells an array like a pointer to one result, so only its name tells them apart.
-ARRAYS = {"shape", "options", "input_names", "output_names", "outputs", "kinds", "tags"}
+ARRAYS = {"shape", "options", "input_names", "output_names", "outputs", "kinds", "tags", "tokens"}
 
 
 def emit(header: Header) -> Files:

@@ -1,9 +1,13 @@
-# The parts of src/serving that have no tensors, compiled into the tests without the rest of the core.
+# The serving and generation code that has no tensors, compiled without the rest of the core.
 set(core "${PROJECT_SOURCE_DIR}/src")
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(
   policy_tests
   ${sources}
+  "${core}/generation/prefix_index.cpp"
+  "${core}/generation/sampler.cpp"
+  "${core}/generation/sampling.cpp"
+  "${core}/generation/stop_rules.cpp"
   "${core}/runtime/alarm.cpp"
   "${core}/runtime/error.cpp"
   "${core}/runtime/options.cpp"

@@ -7,7 +7,17 @@ from tools.dev.lint import includes
 from tools.dev.paths import ROOT
 
 # The folders of src/, from the top down.
-LAYERS = ("capi", "serving", "binding", "state", "session", "tensor", "device", "runtime")
+LAYERS = (
+    "capi",
+    "generation",
+    "serving",
+    "binding",
+    "state",
+    "session",
+    "tensor",
+    "device",
+    "runtime",
+)
 
 
 def check(files: Sequence[Path]) -> bool:

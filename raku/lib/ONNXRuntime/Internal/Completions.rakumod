@@ -11,6 +11,9 @@ my Lock $lock .= new;
 my Int $queue;
 # By the handle of the completion, which is also its tag.
 my %callbacks;
+# By tags that count down from 0, since handles are positive.
+my %vows;
+my int $last-tag = 0;
 
 #| Takes over a completion, and calls a block with the run's exception, or Nil, once it has ended.
 #| The block holds up all other runs' blocks, so it must neither wait nor run a user's code. If
@@ -22,6 +25,19 @@ sub when-complete(Int $completion, &callback, &collect = &wait-for --> Nil) is e
         %callbacks{$completion} = { callback(outcome-of($completion, &collect)) };
     }
     check ortbind_completion_notify($completion, $queue, $completion);
+}
+
+#| A Promise for any other event. The block makes the call that has a queue report a tag once.
+sub when-reported(&notify --> Promise) is export {
+    my $promise = Promise.new;
+    my $tag = $lock.protect: {
+        $queue //= start-polling();
+        %vows{--$last-tag} = $promise.vow;
+        +$last-tag
+    }
+    CATCH { $lock.protect: { %vows{$tag}:delete } }
+    check notify($queue, $tag);
+    $promise
 }
 
 sub abandon(Int $completion --> Nil) {
@@ -41,7 +57,8 @@ sub poll(Int $polled) {
     @tags[TAGS_PER_POLL - 1] = 0;
     loop {
         for ^get-int(&ortbind_queue_poll, $polled, -1, address-of(@tags), TAGS_PER_POLL) -> $index {
-            finish(@tags[$index]);
+            my $tag = @tags[$index];
+            $tag < 0 ?? $lock.protect({ %vows{$tag}:delete }).keep(True) !! finish($tag);
         }
     }
 }

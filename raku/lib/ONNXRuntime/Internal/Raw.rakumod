@@ -8,6 +8,7 @@ use ONNXRuntime::Internal::Library;
 my constant ORTBIND_MAX_RANK is export = 64;
 my constant ORTBIND_MAX_NAME_BYTES is export = 65536;
 my constant ORTBIND_MAX_TENSOR_BYTES_LOG2 is export = 46;
+my constant ORTBIND_MAX_ALTERNATIVES is export = 64;
 
 # enum ortbind_code
 my constant ORTBIND_CODE_INVALID_ARGUMENT is export = 1;
@@ -91,6 +92,16 @@ my constant ORTBIND_FLAG_HOST_ACCESSIBLE is export = 4;
 my constant ORTBIND_ROLE_INPUT is export = 0;
 my constant ORTBIND_ROLE_OUTPUT is export = 1;
 my constant ORTBIND_ROLE_INITIALIZER is export = 2;
+
+# enum ortbind_finish
+my constant ORTBIND_FINISH_NONE is export = 0;
+my constant ORTBIND_FINISH_STOP_TOKEN is export = 1;
+my constant ORTBIND_FINISH_STOP_SEQUENCE is export = 2;
+my constant ORTBIND_FINISH_MAX_NEW_TOKENS is export = 3;
+my constant ORTBIND_FINISH_MAX_TOKENS is export = 4;
+my constant ORTBIND_FINISH_CANCELLED is export = 5;
+my constant ORTBIND_FINISH_TIMED_OUT is export = 6;
+my constant ORTBIND_FINISH_FAILED is export = 7;
 
 sub ortbind_error_get_code(Pointer $error --> int32)
     is native(&library) is export { * }
@@ -692,3 +703,69 @@ sub ortbind_stream_run(
     Pointer $kinds
     --> Pointer
 ) is native(&library) is export { * }
+
+sub ortbind_generator_create(
+    int64 $session,
+    Pointer $options,
+    int64 $option-count,
+    int64 $generator is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_generator_close(int64 $generator --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generator_describe(int64 $generator, Pointer $pairs is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generator_get_statistics(int64 $generator, Pointer $pairs is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generator_submit(
+    int64 $generator,
+    Pointer $prompt,
+    int64 $prompt-count,
+    Pointer $input-names,
+    Pointer $inputs,
+    int64 $input-count,
+    Pointer $options,
+    int64 $option-count,
+    int64 $generation is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_generation_close(int64 $generation --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generation_cancel(int64 $generation --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generation_wait(int64 $generation --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generation_read(
+    int64 $generation,
+    int64 $first,
+    int64 $microseconds,
+    Pointer $tokens,
+    Pointer $log-probabilities,
+    int64 $capacity,
+    int64 $count is rw,
+    int32 $finish is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_generation_get_alternatives(
+    int64 $generation,
+    int64 $index,
+    Pointer $tokens,
+    Pointer $log-probabilities,
+    int64 $count is rw
+    --> Pointer
+) is native(&library) is export { * }
+
+sub ortbind_generation_get_cached_tokens(int64 $generation, int64 $count is rw --> Pointer)
+    is native(&library) is export { * }
+
+sub ortbind_generation_notify(int64 $generation, int64 $count, int64 $queue, int64 $tag --> Pointer)
+    is native(&library) is export { * }

@@ -7,6 +7,7 @@ public final class Abi {
   public static final int MAX_RANK = 64;
   public static final int MAX_NAME_BYTES = 65536;
   public static final int MAX_TENSOR_BYTES_LOG2 = 46;
+  public static final int MAX_ALTERNATIVES = 64;
 
   // enum ortbind_code
   public static final int CODE_INVALID_ARGUMENT = 1;
@@ -90,6 +91,16 @@ public final class Abi {
   public static final int ROLE_INPUT = 0;
   public static final int ROLE_OUTPUT = 1;
   public static final int ROLE_INITIALIZER = 2;
+
+  // enum ortbind_finish
+  public static final int FINISH_NONE = 0;
+  public static final int FINISH_STOP_TOKEN = 1;
+  public static final int FINISH_STOP_SEQUENCE = 2;
+  public static final int FINISH_MAX_NEW_TOKENS = 3;
+  public static final int FINISH_MAX_TOKENS = 4;
+  public static final int FINISH_CANCELLED = 5;
+  public static final int FINISH_TIMED_OUT = 6;
+  public static final int FINISH_FAILED = 7;
 
   private Abi() {}
 }

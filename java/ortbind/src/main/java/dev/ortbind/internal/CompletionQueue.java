@@ -7,6 +7,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class CompletionQueue {
   private static final int BATCH = 256;
 
-  /** Known by its tag, the number of its completion's handle. The core never reuses one. */
+  /** Tags for what is not a completion. They count down from 0, and handles are positive. */
+  private static final AtomicLong OTHER_TAGS = new AtomicLong();
+
+  /** Known by its tag, which is never reused: for a completion, the number of its handle. */
   private static final class Listener {
     long tag;
     final Runnable wake;
@@ -74,12 +79,26 @@ public final class CompletionQueue {
    * @param callback run after that by {@link Callbacks}
    */
   public static void listen(Handle completion, Runnable wake, @Nullable Runnable callback) {
-    var listener = new Listener(completion.get(), wake, callback);
+    listen(
+        new Listener(completion.get(), wake, callback),
+        (target, tag) -> completion.after(RawCompletion.notify(tag, target, tag)));
+  }
+
+  /**
+   * The same for any event.
+   *
+   * @param notify the raw call that has a queue report a tag once
+   */
+  public static void listen(LongBinaryOperator notify, Runnable wake, @Nullable Runnable callback) {
+    listen(new Listener(OTHER_TAGS.decrementAndGet(), wake, callback), notify);
+  }
+
+  private static void listen(Listener listener, LongBinaryOperator notify) {
     try {
       long target = queue != 0 ? queue : createQueue();
       LISTENERS.put(listener, listener);
       POLLER.ensureRunning();
-      completion.check(RawCompletion.notify(listener.tag, target, listener.tag));
+      Errors.check(notify.applyAsLong(target, listener.tag));
     } catch (RuntimeException | Error failure) {
       LISTENERS.remove(listener);
       throw failure;

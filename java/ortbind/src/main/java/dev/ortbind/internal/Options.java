@@ -37,6 +37,11 @@ public final class Options {
     entries.add(Map.entry(key, kept));
   }
 
+  /** Adds all of {@code others}, each with {@code prefix} before its key. */
+  public void addAll(String prefix, Options others) {
+    others.entries.forEach(entry -> add(prefix + entry.getKey(), entry.getValue()));
+  }
+
   public Options copy() {
     var copy = new Options();
     copy.entries.addAll(entries);
