@@ -1,6 +1,11 @@
 package dev.ortbind.examples;
 
 import dev.ortbind.OrtDevices;
+import dev.ortbind.OrtGeneration;
+import dev.ortbind.OrtGenerator;
+import dev.ortbind.OrtGeneratorStatistics;
+import dev.ortbind.OrtSampling;
+import dev.ortbind.OrtToken;
 import dev.ortbind.OrtTransfers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,61 +61,40 @@ public final class GenerateText extends Example {
       if (limit < 1 || limit > room) {
         throw new IllegalArgumentException("--tokens must be from 1 to " + room + ", not " + limit);
       }
+      var sampling = new OrtSampling().maxNewTokens(limit).stopTokens(tokenizer.id(END));
       try (var session = open(model.resolve("model.onnx"));
-          var decoder = new GreedyDecoder(session, prompt.length + limit)) {
-        var printer = new Printer(tokenizer);
-        decoder.generate(prompt, limit, tokenizer.id(END), printer::accept);
-        out.printf("%s%n%n", printer.text.flush());
+          var generator =
+              OrtGenerator.builder(session)
+                  .maxSequences(1)
+                  .maxTokens(prompt.length + limit)
+                  .prefixCacheBytes(0)
+                  .build()) {
+        OrtTransfers before = OrtDevices.transfers();
+        var text = new TextStream(tokenizer);
+        try (OrtGeneration answer = generator.submit(prompt, sampling)) {
+          for (OrtToken token : answer) {
+            out.print(text.add(token.id()));
+            out.flush();
+          }
+        }
+        out.printf("%s%n%n", text.flush());
         printDevice(session);
-        printer.report(prompt.length);
+        report(generator.statistics(), OrtDevices.transfers().minus(before));
       }
     }
+  }
+
+  private void report(OrtGeneratorStatistics done, OrtTransfers moved) {
+    double seconds = done.firstTokenMicros().mean() / 1e6;
+    print("Prompt", done.promptTokens() + " tokens in " + decimal(seconds) + " s");
+    if (done.generatedTokens() > 1) {
+      String speed = decimal(1e6 / done.betweenTokensMicros().mean());
+      print("Answer", done.generatedTokens() + " tokens at " + speed + " tokens per second");
+    }
+    printMoved(moved, done.generatedTokens(), "token");
   }
 
   private static String turn(String role, String text) {
     return "<|im_start|>" + role + "\n" + text + END + "\n";
-  }
-
-  /** Prints tokens, and measures from the first to the last, which leaves the prompt out. */
-  private final class Printer {
-    private record Reading(long nanoTime, OrtTransfers moved) {
-      static Reading now() {
-        return new Reading(System.nanoTime(), OrtDevices.transfers());
-      }
-
-      double secondsSince(Reading earlier) {
-        return (nanoTime - earlier.nanoTime) / 1e9;
-      }
-    }
-
-    private final TextStream text;
-    private final Reading start = Reading.now();
-    private Reading first = start;
-    private Reading last = start;
-    private int tokens;
-
-    Printer(Tokenizer tokenizer) {
-      text = new TextStream(tokenizer);
-    }
-
-    void accept(long token) {
-      last = Reading.now();
-      if (tokens++ == 0) {
-        first = last;
-      }
-      out.print(text.add(token));
-      out.flush();
-    }
-
-    void report(int promptTokens) {
-      if (tokens > 0) {
-        print("Prompt", promptTokens + " tokens in " + decimal(first.secondsSince(start)) + " s");
-      }
-      if (tokens > 1) {
-        String speed = decimal((tokens - 1) / last.secondsSince(first));
-        print("Answer", tokens + " tokens at " + speed + " tokens per second");
-        printMoved(last.moved().minus(first.moved()), tokens - 1, "token");
-      }
-    }
   }
 }

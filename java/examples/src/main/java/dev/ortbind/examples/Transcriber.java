@@ -1,57 +1,50 @@
 package dev.ortbind.examples;
 
-import static dev.ortbind.ElementType.FLOAT32;
-
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtDeviceTensor;
+import dev.ortbind.OrtGenerator;
 import dev.ortbind.OrtIoBinding;
+import dev.ortbind.OrtSampling;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Whisper, from English speech to tokens. The encoder writes into the tensor that the decoder
- * reads, so what it has heard never leaves the device.
+ * Whisper, from English speech to tokens. The generator takes the encoder's output where it lies,
+ * so what has been heard never leaves the device.
  */
 final class Transcriber implements AutoCloseable {
-  private static final int MAX_TOKENS = 448;
-
   private final long[] prompt;
-  private final long end;
+  private final OrtSampling untilTheEnd;
   private final OrtIoBinding encoder;
-  private final GreedyDecoder decoder;
-  private final OrtDeviceTensor features;
+  private final OrtGenerator decoder;
 
   Transcriber(IoBindingSession encoding, IoBindingSession decoding, Tokenizer tokenizer) {
     prompt =
         Stream.of("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
             .mapToLong(tokenizer::id)
             .toArray();
-    end = tokenizer.id("<|endoftext|>");
+    untilTheEnd = new OrtSampling().stopTokens(tokenizer.id("<|endoftext|>"));
+    // No recording comes twice, so there is no prefix to reuse.
+    decoder = OrtGenerator.builder(decoding).prefixCacheBytes(0).build();
     encoder = new OrtIoBinding(encoding);
-    decoder = new GreedyDecoder(decoding, MAX_TOKENS);
-
-    var device = encoding.memorySpec();
-    features = OrtDeviceTensor.allocate(device, FLOAT32, 1, LogMel.BANDS, LogMel.FRAMES);
-    encoder.bindInput("input_features", features);
-    long[] shape = encoding.outputs().getFirst().shape();
-    try (var heard = OrtDeviceTensor.allocate(device, FLOAT32, 1, shape[1], shape[2])) {
-      encoder.bindOutput("last_hidden_state", heard);
-      decoder.binding().bindInput("encoder_hidden_states", heard);
-    }
   }
 
   /** The tokens of up to 30 seconds of sound. */
   List<Long> transcribe(float[] samples) {
-    features.copyFrom(LogMel.of(samples));
+    try (var features = OrtDeviceTensor.of(LogMel.of(samples), 1, LogMel.BANDS, LogMel.FRAMES)) {
+      encoder.bindInput("input_features", features);
+    }
     encoder.run();
-    // This also has the next run compute the cross-attention half of the cache anew.
-    decoder.binding().resetState();
-    return decoder.generate(prompt, MAX_TOKENS - prompt.length, end, token -> {});
+    try (var heard = encoder.output("last_hidden_state");
+        var answer = decoder.submit(prompt, Map.of("encoder_hidden_states", heard), untilTheEnd)) {
+      return Arrays.stream(answer.await()).boxed().toList();
+    }
   }
 
   @Override
   public void close() {
-    features.close();
     decoder.close();
     encoder.close();
   }

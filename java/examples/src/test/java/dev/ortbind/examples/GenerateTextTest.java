@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtDevices;
+import dev.ortbind.OrtGenerator;
 import dev.ortbind.OrtIoBinding;
 import dev.ortbind.OrtKvCacheOptions;
-import dev.ortbind.OrtNativeLibrary;
+import dev.ortbind.OrtSampling;
 import dev.ortbind.OrtTransfers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,30 +39,28 @@ final class GenerateTextTest extends ExampleTest {
   @ParameterizedTest
   @ValueSource(strings = {"DECODER", "DECODER_IN_PLACE"})
   @Tag("device")
-  void greedyTokensEqualPythonsWhileTheCacheStaysPut(String export) {
-    long[] prompt = python.story().promptIds();
-    List<Long> expected = python.story().tokens().subList(0, ON_CPU ? 64 : 4);
+  void greedyTokensEqualPythonsInAFullBatch(String export) {
+    int rows = ON_CPU ? 16 : 2;
+    int count = ON_CPU ? 64 : 4;
+    var sampling = new OrtSampling().maxNewTokens(count);
+    List<Answer> expected = new ArrayList<>();
+    for (int row = 0; row < rows; row++) {
+      expected.add(row % 4 == 0 ? python.story() : python.batch().get(row % 4 - 1));
+    }
     try (var session = open(file(export).resolve("model.onnx"));
-        var decoder = new GreedyDecoder(session, prompt.length + expected.size())) {
-      List<Long> tokens = new ArrayList<>(List.of(decoder.next(prompt)));
+        var generator = OrtGenerator.builder(session).maxSequences(rows).maxTokens(128).build()) {
       OrtTransfers before = OrtDevices.transfers();
-      long liveBytes = OrtNativeLibrary.liveBytes();
-      while (tokens.size() < expected.size()) {
-        tokens.add(decoder.next(tokens.getLast()));
+      var answers =
+          expected.stream().map(each -> generator.submit(each.promptIds(), sampling)).toList();
+      for (int row = 0; row < rows; row++) {
+        List<Long> tokens = expected.get(row).tokens().stream().limit(count).toList();
+        assertThat(answers.get(row).await()).hasSize(count).startsWith(tokens.toArray(Long[]::new));
       }
-      assertThat(tokens).isEqualTo(expected);
-
-      // One token's share of the cache is 46,080 bytes.
-      long steps = tokens.size() - 1L;
-      OrtTransfers moved = OrtDevices.transfers().minus(before);
-      assertThat(moved.deviceToHostBytes())
-          .isEqualTo(ON_CPU ? 0 : steps * VOCABULARY * Float.BYTES);
-      assertThat(moved.hostToDeviceBytes()).isLessThan(steps * 1024);
-      assertThat(moved.deviceToDeviceBytes()).isZero();
-      assertThat(OrtNativeLibrary.liveBytes()).isLessThanOrEqualTo(liveBytes);
-
-      decoder.binding().truncateState(prompt.length + 1);
-      assertThat(decoder.next(expected.get(1))).isEqualTo(expected.get(2));
+      assertThat(generator.statistics().batchRows().max()).isEqualTo(rows);
+      // They all start with the system prompt.
+      assertThat(generator.statistics().prefixHits()).isEqualTo(rows - 1);
+      assertThat(OrtDevices.transfers().minus(before).deviceToHostBytes())
+          .isEqualTo(ON_CPU ? 0 : 12L * rows * count);
     }
   }
 
@@ -142,7 +141,9 @@ final class GenerateTextTest extends ExampleTest {
     try (var logits = binding.output("logits")) {
       for (int row = 0; row < rows; row++) {
         logits.copyTo(((row + 1L) * width - 1) * VOCABULARY, scores);
-        best[row] = GreedyDecoder.largest(scores);
+        for (int token = 0; token < VOCABULARY; token++) {
+          best[row] = scores[token] > scores[(int) best[row]] ? token : best[row];
+        }
       }
     }
     return best;

@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 
 final class TranscribeTest extends ExampleTest {
   private static final Path MODEL = file("WHISPER");
-  private static final long VOCABULARY = 51_865;
 
   /** Python's results for the last so many samples of the recording. */
   private record Transcript(int samples, List<Float> features, List<Long> tokens, String text) {
@@ -56,9 +55,9 @@ final class TranscribeTest extends ExampleTest {
       for (Transcript expected : List.of(python.whole(), python.ending())) {
         OrtTransfers before = OrtDevices.transfers();
         assertThat(transcriber.transcribe(expected.sound())).isEqualTo(expected.tokens());
-        long logits = (expected.tokens().size() + 1L) * VOCABULARY * Float.BYTES;
+        long choices = (expected.tokens().size() + 1L) * 12;
         assertThat(OrtDevices.transfers().minus(before).deviceToHostBytes())
-            .isEqualTo(ON_CPU ? 0 : logits);
+            .isEqualTo(ON_CPU ? 0 : choices);
       }
     }
   }
