@@ -159,8 +159,9 @@ def time_turn(step: Callable[[], None], milliseconds: int) -> float:
             return elapsed / steps
 
 
-def main(name: str, settings: Settings) -> None:
-    side = SIDES[name](settings)
+def main(sides: Mapping[str, Callable[[Settings], Side]]) -> None:
+    settings = dict(argument.split("=", 1) for argument in sys.argv[2:])
+    side = sides[sys.argv[1]](settings)
     print("= 0", flush=True)
     for command in map(str.strip, sys.stdin):
         if command == "time":
@@ -174,4 +175,4 @@ def main(name: str, settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], dict(argument.split("=", 1) for argument in sys.argv[2:]))
+    main(SIDES)

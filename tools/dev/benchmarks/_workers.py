@@ -45,6 +45,9 @@ class Side:
     # For Java: what it needs beside java/benchmarks, and the size of its heap.
     classpath: tuple[Path, ...] = ()
     heap: str = "512m"
+    # For Python: its program in bench/, and the entry of pins.toml that has its packages.
+    script: str = "python_peer.py"
+    packages: str = "python"
 
 
 def java(name: str, **settings: object) -> Side:
@@ -129,6 +132,8 @@ def start(
 ) -> Iterator[Worker]:
     """Starts a side, and waits until its model is loaded."""
     env = target.runtime_environment() | {"ORTBIND_LIBRARY": str(_core())}
+    if side.language == "python":
+        process.prepend(env, "PYTHONPATH", ROOT)
     if count_allocations:
         env["LD_PRELOAD"] = str(_native_build() / "lib/libortbind_count_allocations.so")
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w") as log:
@@ -169,7 +174,7 @@ def _program(side: Side, target: Target) -> process.Command:
     if side.language == "native":
         return [_native_build() / "bin/ortbind_bench", side.name]
     if side.language == "python":
-        return [pip.python("python"), ROOT / "bench/python_peer.py", side.name]
+        return [pip.python(side.packages), ROOT / "bench" / side.script, side.name]
     if side.language == "raku":
         worker = ROOT / "bench/worker.raku"
         return [raku.programs() / "raku", "-I", raku.DISTRIBUTION, worker, side.name]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tools.dev import real_models
+from tools.dev import models, real_models
 from tools.dev.benchmarks import EFFORT, Benchmark, Row, _workers
 from tools.dev.benchmarks._race import OURS, launch
 from tools.dev.benchmarks._workers import Side, Worker
@@ -20,6 +20,10 @@ def run(target: Target) -> Iterator[Row]:
     loads = EFFORT.choose(full=100, quick=2)
     growths = [_growth_in_loads(target, loads) for _ in range(EFFORT.choose(full=5, quick=1))]
     yield Row(f"the same over {loads} loads and runs of MiniLM", "%", growths, at_most=1)
+
+    requests = EFFORT.choose(full=10_000, quick=100)
+    growth = _growth_in_requests(target, requests)
+    yield Row(f"the same over {requests:,} requests to a generator", "%", [growth], at_most=1)
 
 
 def _growth_in_runs(target: Target, runs: int) -> float:
@@ -40,9 +44,18 @@ def _growth_in_loads(target: Target, loads: int) -> float:
         return 100 * (min(readings[loads:]) / min(readings[:window]) - 1)
 
 
+def _growth_in_requests(target: Target, requests: int) -> float:
+    """A tiny decoder for 16 callers, whose kept prefixes are replaced all the time."""
+    load = {"prompts": "3,9,20", "answers": "12,4,7", "requests": 100}
+    work = {"model": models.build() / "decoder_gqa.onnx", **load}
+    with launch(target, {OURS: Side("java", "Generating.Ortbind", heap=HEAP)}, work) as workers:
+        before = _resident_after(workers[OURS], 3 * requests // 100)
+        return 100 * (_resident_after(workers[OURS], requests // 100) / before - 1)
+
+
 def _resident_after(worker: Worker, steps: int) -> int:
     worker.steps(steps)
     return worker.resident_bytes()
 
 
-BENCHMARK = Benchmark("resident memory over a million runs and 100 loads", run)
+BENCHMARK = Benchmark("resident memory over a million runs, 100 loads and 10,000 requests", run)
