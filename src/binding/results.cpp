@@ -1,6 +1,7 @@
 #include "binding/results.hpp"
 
 #include "tensor/composite.hpp"
+#include "tensor/sparse.hpp"
 
 namespace ortbind::core {
 
@@ -14,6 +15,9 @@ void take_result(const SessionPtr& session, Fetch& fetch, Owned<OrtValue> value,
   }
   if (type.kind() != ValueKind::kTensor) {
     fetch.result = adopt_composite(std::move(value), type);
+  } else if (port.place->on_host() && ask<int>(ort().IsTensor, value.get()) == 0) {
+    // Not by port.sparse, which is known only where the graph could be read.
+    deliver(fetch, to_dense(value.get(), context), false, context);
   } else {
     Memory* memory = &Memory::host();
     Lender lender;

@@ -114,6 +114,7 @@ GraphFacts facts_of(const std::optional<OnnxGraph>& graph) {
                       .axes = trace_axes(*graph),
                       .tables = find_table_sizes(*graph),
                       .appended_inputs = find_appended_inputs(*graph),
+                      .sparse_values = graph->sparse_values,
                       .denotations = graph->denotations};
   StateFinder finder(*graph, facts);
   for (const OnnxNode& node : graph->nodes) {

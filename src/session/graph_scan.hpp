@@ -48,6 +48,8 @@ struct GraphFacts {
   TableSizes tables;
   /// The inputs whose data reaches a node that may append to it.
   std::set<std::string> appended_inputs;
+  /// The weights and constants that are stored as sparse tensors.
+  std::set<std::string> sparse_values;
   /// Of the inputs' dimensions, before any is fixed. Denotations are in lower case.
   std::set<std::string> dimension_names;
   std::set<std::string> denotations;

@@ -23,6 +23,8 @@ constexpr uint64_t kGraphInitializer = 5;
 constexpr uint64_t kGraphInput = 11;
 constexpr uint64_t kGraphOutput = 12;
 constexpr uint64_t kGraphValue = 13;
+constexpr uint64_t kGraphSparseInitializer = 15;
+constexpr uint64_t kSparseValues = 1;
 constexpr uint64_t kValueName = 1;
 /// From a value, by way of type and tensor_type, to its shape.
 constexpr std::array<uint64_t, 3> kToShape = {2, 1, 2};
@@ -46,6 +48,7 @@ constexpr uint64_t kAttributeTensor = 5;
 constexpr uint64_t kAttributeGraph = 6;
 constexpr uint64_t kAttributeIntegers = 8;
 constexpr uint64_t kAttributeGraphs = 11;
+constexpr uint64_t kAttributeSparseTensor = 22;
 }  // namespace field
 
 constexpr int64_t kOnnxInt64 = 7;
@@ -73,6 +76,7 @@ struct OnnxTensor {
   std::string name;
   std::vector<OnnxAxis> shape;
   std::optional<std::vector<int64_t>> integers;
+  bool sparse = false;
 };
 
 class OnnxReader {
@@ -231,6 +235,10 @@ class OnnxReader {
   }
 
   void keep_tensor(const std::string& name, OnnxTensor tensor) {
+    if (tensor.sparse) {
+      graph_.sparse_values.insert(name);
+      return;
+    }
     // An initializer that is also an input has the input's shape.
     graph_.shapes.try_emplace(name, std::move(tensor.shape));
     if (tensor.integers) {
@@ -294,6 +302,12 @@ class OnnxReader {
         OnnxTensor tensor = read_tensor(body);
         const std::string name = std::move(tensor.name);
         keep_tensor(name, std::move(tensor));
+      } else if (number == field::kGraphSparseInitializer) {
+        for_each_part(body, [this](uint64_t part, ByteRange values) {
+          if (part == field::kSparseValues) {
+            graph_.sparse_values.insert(read_tensor(values).name);
+          }
+        });
       } else if (number >= field::kGraphInput && number <= field::kGraphValue) {
         read_value(body, number);
       }
@@ -333,6 +347,8 @@ class OnnxReader {
         name = read_name(part.body);
       } else if (number == field::kAttributeTensor && depth == 0) {
         tensor = read_tensor(part.body);
+      } else if (number == field::kAttributeSparseTensor && depth == 0) {
+        tensor = OnnxTensor{.sparse = true};
       } else if (number == field::kAttributeGraph || number == field::kAttributeGraphs) {
         read_inner_nodes(part.body, field::kGraphNode, depth + 1);
       }

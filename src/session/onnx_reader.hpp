@@ -46,6 +46,8 @@ struct OnnxGraph {
   std::unordered_map<std::string, std::vector<OnnxAxis>> shapes;
   /// The int64 weights and constants that are short enough to be axes or shapes.
   std::unordered_map<std::string, std::vector<int64_t>> constants;
+  /// The weights and constants that are stored as sparse tensors.
+  std::set<std::string> sparse_values;
 
   /// Those of subgraphs, each after the nodes that it reads, and the shapes of their weights.
   std::vector<OnnxNode> inner_nodes;

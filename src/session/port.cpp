@@ -97,7 +97,8 @@ std::string Port::description() const {
     const std::string free = label.empty() ? "?" : label;
     extents.push_back((*shape)[axis] == kFreeDimension ? free : text((*shape)[axis]));
   }
-  return type.describe(text("[", join(extents), "]"));
+  const std::string dense = type.describe(text("[", join(extents), "]"));
+  return sparse ? text("sparse<", dense, ">") : dense;
 }
 
 bool Port::admits(ShapeView extents) const {

@@ -35,6 +35,8 @@ struct Port {
   bool passes_through = false;
   /// What ORT allocates for this output must be freed before the run ends, so a result is a copy.
   bool must_be_copied = false;
+  /// ORT returns this output as a sparse tensor, and a result is a dense copy.
+  bool sparse = false;
 
   /// "input 'x'"
   [[nodiscard]] std::string title() const;

@@ -41,8 +41,8 @@ struct Fetch {
 
   /// Whether ORT can write the target itself.
   [[nodiscard]] bool is_direct() const {
-    return target != nullptr && !port->passes_through && !target->holds_strings() &&
-           target->memory().serves(*port->place);
+    return target != nullptr && !port->passes_through && !port->sparse &&
+           !target->holds_strings() && target->memory().serves(*port->place);
   }
 };
 

@@ -251,6 +251,13 @@ void Session::take_facts(GraphFacts facts, const Options& options) {
       }
     }
   }
+  // ORT describes such an output as dense.
+  for (Port& port : outputs_) {
+    if (facts_.sparse_values.contains(port.name)) {
+      port.sparse = true;
+      port.place = &Memory::host();
+    }
+  }
   check_overrides(options, facts_);
   warn_of_known_faults(*device().provider, facts_.operators);
   layout_ = std::make_shared<const ModelLayout>(*this, Options());

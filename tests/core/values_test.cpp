@@ -234,5 +234,36 @@ TEST(Optionals, AnOptionalInputTakesItsContentAsItIs) {
   }
 }
 
+TEST(SparseOutputs, TheyAreDescribedAsSparseAndReadAsDense) {
+  const Session session = open("sparse_outputs");
+  EXPECT_EQ(session.outputs().at(0).description, "float32[n, 3]");
+  EXPECT_EQ(session.outputs().at(1).description, "sparse<float32[3, 3]>");
+  EXPECT_EQ(session.outputs().back().description, "sparse<uint8[2, 2]>");
+  const Floats weights = {0, 0, 1, 2, 0, 3, 0, 0, 0};
+  const Tensor x = Tensor::of(counting(3), {1, 3});
+  EXPECT_EQ(floats(session.run({{"x", x}}, {"weights"}).at(0).as<Tensor>()), weights);
+
+  Binding binding(session);
+  binding.bind_input("x", x);
+  binding.run();
+  EXPECT_EQ(floats(binding.output("y")), (Floats{-1, -2, -3}));
+  EXPECT_EQ(floats(binding.output("weights")), weights);
+  EXPECT_EQ(binding.output("counts").to_vector<std::int64_t>(), (Longs{0, 0, -(1LL << 40), 0, 7}));
+  EXPECT_EQ(binding.output("nothing").shape(), (Shape{2, 2}));
+  EXPECT_EQ(binding.output("flags").to_vector<std::uint8_t>(),
+            (std::vector<std::uint8_t>{0, 1, 0, 0}));
+}
+
+TEST(SparseOutputs, OneThatIsBoundToATensorOverwritesAllOfIt) {
+  Binding binding(open("sparse_outputs"));
+  binding.bind_input("x", Tensor::of(counting(3), {1, 3}));
+  for (const Memory& memory : all_memories()) {
+    const Tensor weights = Tensor::of(counting(9), {3, 3}, memory);
+    binding.bind_output("weights", weights);
+    binding.run();
+    EXPECT_EQ(floats(weights), (Floats{0, 0, 1, 2, 0, 3, 0, 0, 0})) << memory.name();
+  }
+}
+
 }  // namespace
 }  // namespace ortbind::test
