@@ -378,6 +378,12 @@ class BatchAxisFinder {
     }
   }
 
+  /// A free axis is known not to if an input has it too, which padding leaves as it is there.
+  [[nodiscard]] bool may_grow_with_tokens(const PortAxis& axis) const {
+    const auto has_it = [&](const Port& input) { return is_one_of(axis, axes(input)); };
+    return axis.is_free && axis.size < 0 && std::ranges::none_of(session_.inputs(), has_it);
+  }
+
   void read_reductions() {
     for (const ReducedOutput& reduced : session_.reduced_outputs()) {
       const Port& port = session_.output(reduced.name);
@@ -387,7 +393,7 @@ class BatchAxisFinder {
       for (const PortAxis& axis : reduced.unmasked_axes) {
         if (is_one_of(axis, batch_)) {
           cannot_batch(text(port.title(), " is reduced across the rows"));
-        } else if (is_one_of(axis, tokens_) || (axis.is_free && axis.size < 0)) {
+        } else if (is_one_of(axis, tokens_) || may_grow_with_tokens(axis)) {
           cannot_pad(text(port.title(), " is reduced across the tokens with no mask"));
         }
       }

@@ -236,7 +236,7 @@ TEST(Optionals, AnOptionalInputTakesItsContentAsItIs) {
 
 TEST(SparseOutputs, TheyAreDescribedAsSparseAndReadAsDense) {
   const Session session = open("sparse_outputs");
-  EXPECT_EQ(session.outputs().at(0).description, "float32[n, 3]");
+  EXPECT_EQ(session.outputs().at(0).description, "float32[n, 1]");
   EXPECT_EQ(session.outputs().at(1).description, "sparse<float32[3, 3]>");
   EXPECT_EQ(session.outputs().back().description, "sparse<uint8[2, 2]>");
   const Floats weights = {0, 0, 1, 2, 0, 3, 0, 0, 0};
@@ -246,7 +246,7 @@ TEST(SparseOutputs, TheyAreDescribedAsSparseAndReadAsDense) {
   Binding binding(session);
   binding.bind_input("x", x);
   binding.run();
-  EXPECT_EQ(floats(binding.output("y")), (Floats{-1, -2, -3}));
+  EXPECT_EQ(floats(binding.output("y")), (Floats{6}));
   EXPECT_EQ(floats(binding.output("weights")), weights);
   EXPECT_EQ(binding.output("counts").to_vector<std::int64_t>(), (Longs{0, 0, -(1LL << 40), 0, 7}));
   EXPECT_EQ(binding.output("nothing").shape(), (Shape{2, 2}));

@@ -7,7 +7,7 @@ from tools.dev.paths import ROOT
 
 
 def test_every_guarantee_has_a_mutant():
-    assert {mutant.guarantee for mutant in MUTANTS} == set(range(1, 11))
+    assert {mutant.guarantee for mutant in MUTANTS} == set(range(1, 13))
 
 
 @pytest.mark.parametrize("mutant", MUTANTS, ids=lambda mutant: mutant.without)

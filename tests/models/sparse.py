@@ -23,14 +23,15 @@ def declared(value: onnx.SparseTensorProto) -> onnx.ValueInfoProto:
 
 @model
 def sparse_outputs() -> onnx.ModelProto:
-    """y = -x. The other outputs are sparse, and only some are declared so."""
+    """y is the sum of x's columns. The other outputs are sparse, and only some are declared so."""
     weights = sparse("weights", [[0, 0, 1], [2, 0, 3], [0, 0, 0]], np.float32)
     counts = sparse("counts", [[0, 0, -(2**40), 0, 7]], np.int64)
     nothing = sparse("nothing", np.zeros((2, 2)), np.float16)
     flags = sparse("flags", [[0, 1], [0, 0]], np.uint8)
-    nodes = [node("Neg", "x", "y"), node("Constant", "", "flags", sparse_value=flags)]
-    outputs = [tensor("y", FLOAT, ["n", 3]), tensor("weights", FLOAT, [3, 3])]
+    ones = constant("ones", np.ones((3, 1)), np.float32)
+    nodes = [node("MatMul", "x ones", "y"), node("Constant", "", "flags", sparse_value=flags)]
+    outputs = [tensor("y", FLOAT, ["n", 1]), tensor("weights", FLOAT, [3, 3])]
     outputs += [declared(counts), declared(nothing), declared(flags)]
-    result = graph(nodes, [tensor("x", FLOAT, ["n", 3])], outputs)
+    result = graph(nodes, [tensor("x", FLOAT, ["n", 3])], outputs, [ones])
     result.graph.sparse_initializer.extend([weights, counts, nothing])
     return result

@@ -66,15 +66,18 @@ TEST_F(BatcherOnSim, EachGpuServesItsOwnStreams) {
   const Batcher batcher({std::cref(first), std::cref(second)}, {{"state.next_total", "total"}});
   const Stream one = batcher.open_stream();
   const Stream other = batcher.open_stream();
+  // Versions of ORT differ in whether a Gemm's bias is a product of its own.
+  sim::reset_ledger();
+  static_cast<void>(first.run({{"x", rows({1, 0})}, {"total", rows({0, 0})}}, {"y"}));
+  const std::int64_t in_one_run = sim::is_present() ? sim::count("gemms:0") : 0;
   sim::reset_ledger();
   for (const float total : {1.0F, 2.0F, 3.0F}) {
     const PendingRequest chunk = one.submit({{"x", rows({1, 0})}});
     EXPECT_EQ(first_floats(other.run({{"x", rows({0, 1})}})), linear({0, total}));
     EXPECT_EQ(floats(chunk), linear({total, 0}));
   }
-  // Three in each run: the Gemm, its bias and the MatMul.
-  EXPECT_LEDGER("gemms:0", 9);
-  EXPECT_LEDGER("gemms:1", 9);
+  EXPECT_LEDGER("gemms:0", 3 * in_one_run);
+  EXPECT_LEDGER("gemms:1", 3 * in_one_run);
   EXPECT_LEDGER("peer_bytes", 0);
 }
 
