@@ -22,6 +22,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- The names of local variables would take 4% of the jar's 1 MB. -->
+          <debuglevel>source,lines</debuglevel>
+        </configuration>
         <executions>
           <execution>
             <id>default-testCompile</id>

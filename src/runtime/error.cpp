@@ -16,9 +16,21 @@ Failure current_failure() noexcept {
   }
 }
 
-void append(std::string& text, std::string_view part) { text += part; }
+std::string TextPart::join(std::initializer_list<TextPart> parts) {
+  std::string result;
+  for (const TextPart& part : parts) {
+    if (part.characters_ != nullptr) {
+      result.append(part.characters_, static_cast<size_t>(part.size_or_number_));
+    } else {
+      result += std::to_string(part.size_or_number_);
+    }
+  }
+  return result;
+}
 
-void append(std::string& text, int64_t number) { text += std::to_string(number); }
+void TextPart::raise(Code code, std::initializer_list<TextPart> parts) {
+  throw_error(code, join(parts));
+}
 
 std::string lowered(std::string_view name) {
   std::string result(name);

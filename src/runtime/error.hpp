@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -50,31 +51,43 @@ struct Failure {
 /// The exception that is being handled.
 Failure current_failure() noexcept;
 
-/// Not inlined: a copy in every message would make up a sixth of the library.
-[[gnu::noinline]] void append(std::string& text, std::string_view part);
-[[gnu::noinline]] void append(std::string& text, int64_t number);
+/// A string or an integer in a message. One function joins them all, since code for each message
+/// would make up a sixth of the library.
+class TextPart {
+ public:
+  template <typename Part>
+  explicit TextPart(const Part& part) {
+    if constexpr (std::integral<Part>) {
+      size_or_number_ = static_cast<int64_t>(part);
+    } else {
+      const std::string_view characters(part);
+      characters_ = characters.empty() ? "" : characters.data();
+      size_or_number_ = std::ssize(characters);
+    }
+  }
+
+  [[gnu::noinline]] static std::string join(std::initializer_list<TextPart> parts);
+  [[noreturn, gnu::cold, gnu::noinline]] static void raise(Code code,
+                                                           std::initializer_list<TextPart> parts);
+
+ private:
+  /// Null for a number.
+  const char* characters_ = nullptr;
+  int64_t size_or_number_ = 0;
+};
 
 /// Joins strings and integers.
 template <typename... Parts>
 std::string text(const Parts&... parts) {
-  std::string result;
-  const auto add = [&result]<typename Part>(const Part& part) {
-    if constexpr (std::integral<Part>) {
-      append(result, static_cast<int64_t>(part));
-    } else {
-      append(result, std::string_view(part));
-    }
-  };
-  (add(parts), ...);
-  return result;
+  return TextPart::join({TextPart(parts)...});
 }
 
 [[noreturn]] void throw_error(Code code, const std::string& message);
 
-/// Out of line and cold, so that building a message costs the caller nothing until it fails.
+/// Building the message costs the caller nothing until it fails.
 template <typename... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, const Parts&... parts) {
-  throw_error(code, text(parts...));
+[[noreturn, gnu::always_inline]] inline void fail(Code code, const Parts&... parts) {
+  TextPart::raise(code, {TextPart(parts)...});
 }
 
 /// For code that must not throw. If there is no memory for the message, it is left out.

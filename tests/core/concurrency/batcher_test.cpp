@@ -24,6 +24,7 @@ constexpr int kRequests = 60;
 
 void on_each_caller(const std::function<void(std::mt19937&)>& call) {
   std::vector<std::jthread> callers;
+  callers.reserve(kCallers);
   for (unsigned index = 0; index < kCallers; ++index) {
     callers.emplace_back([&call, index] {
       SCOPED_TRACE(::testing::Message() << "caller " << index << " of seed " << seed());
