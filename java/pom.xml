@@ -20,16 +20,28 @@
   <modules>
     <module>ortbind</module>
     <module>ortbind-adapter</module>
+    <module>ortbind-text</module>
+    <module>ortbind-langchain4j</module>
+    <module>ortbind-spring-ai</module>
     <module>ortbind-spark</module>
     <module>spark-example</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>text-benchmarks</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>22</maven.compiler.release>
+    <!-- Not "release", which refuses FFM as a preview of 21. See dev.ortbind.internal.Jdk. -->
+    <maven.compiler.source>21</maven.compiler.source>
+    <maven.compiler.target>21</maven.compiler.target>
     <onnxruntime.version>1.29.0</onnxruntime.version>
+    <langchain4j.version>1.24.0</langchain4j.version>
+    <langchain4j-embeddings.version>1.20.0-beta30</langchain4j-embeddings.version>
+    <spring-ai.version>2.1.1</spring-ai.version>
+    <spring-boot.version>4.2.1</spring-boot.version>
+    <!-- The newest. The tests run the same classes on the oldest, which pins.toml names. -->
+    <spark.version>4.3.0</spark.version>
   </properties>
 
   <dependencyManagement>
@@ -40,6 +52,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.ortbind</groupId>
+        <artifactId>ortbind-text</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>com.microsoft.onnxruntime</groupId>
         <artifactId>onnxruntime</artifactId>
         <version>${onnxruntime.version}</version>
@@ -47,7 +64,12 @@
       <dependency>
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-sql_2.13</artifactId>
-        <version>4.2.0</version>
+        <version>${spark.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-mllib_2.13</artifactId>
+        <version>${spark.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -83,6 +105,11 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <arg>-Xlint:-options</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -119,7 +146,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs combine.children="append">
-                <arg>-Xlint:all,-exports,-restricted,-processing,-try,-path,-classfile,-requires-automatic,-requires-transitive-automatic</arg>
+                <arg>-Xlint:all,-options,-exports,-restricted,-processing,-try,-path,-classfile,-requires-automatic,-requires-transitive-automatic</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
@@ -162,7 +189,7 @@
             <version>3.12.0</version>
             <configuration>
               <doclint>all,-missing</doclint>
-              <excludePackageNames>dev.ortbind.internal</excludePackageNames>
+              <excludePackageNames>dev.ortbind.internal:dev.ortbind.spark.internal</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
               <notimestamp>true</notimestamp>
             </configuration>

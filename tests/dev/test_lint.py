@@ -1,7 +1,7 @@
 import pytest
 
-from tools.dev import lint
-from tools.dev.lint import clang_tidy, layers
+from tools.dev import jdk, lint, process
+from tools.dev.lint import clang_tidy, layers, oldest_jdk
 from tools.dev.paths import ROOT
 from tools.dev.process import DevError
 
@@ -54,3 +54,18 @@ def test_the_entry_scripts_are_linted():
 def test_a_mistyped_path_is_not_a_pass():
     with pytest.raises(DevError, match="holds no source file"):
         lint.sources([str(ROOT / "scr")])
+
+
+def test_java_that_would_not_link_on_the_oldest_jdk_is_refused(tmp_path, capfd):
+    text = """package dev.ortbind;
+        interface Sample extends java.lang.foreign.SegmentAllocator {
+          default Object inherited() { return allocateFrom("text"); }
+          default Object old() { return allocate(8, 8).toString(); }
+        }"""
+    source = write(tmp_path / "Sample.java", text)
+    flags = ["-Xlint:-options", "-source", "21", "-target", "21"]
+    process.run([jdk.home() / "bin/javac", *flags, "-d", tmp_path, source])
+
+    assert not oldest_jdk.links([tmp_path])
+    (problem,) = capfd.readouterr().out.splitlines()
+    assert "JDK 21 has no dev/ortbind/Sample.allocateFrom(" in problem

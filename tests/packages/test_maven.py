@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tools.dev import maven, process
+from tools.dev import jdk, maven, process
 from tools.dev.fetch import pins
 from tools.dev.packaging import files, java, platforms
 
@@ -32,11 +32,12 @@ def artifact(dist, module, ending):
 
 def local_repository(folder):
     """The MAVEN_OPTS of a local repository that shares the downloads of `dev`, and nothing ours."""
-    for name in ("com", "org"):
+    for name in ("com", "org", "io", "ai", "dev/langchain4j"):
         (maven.REPOSITORY / name).mkdir(parents=True, exist_ok=True)
-    for group in maven.REPOSITORY.iterdir():
+    (folder / "dev").mkdir()
+    for group in [*maven.REPOSITORY.iterdir(), maven.REPOSITORY / "dev/langchain4j"]:
         if group.name not in {"dev", "example"} and not group.name.startswith("."):
-            (folder / group.name).symlink_to(group)
+            (folder / group.relative_to(maven.REPOSITORY)).symlink_to(group)
     return f"{maven.JVM_OPTIONS} -Dmaven.repo.local={folder}"
 
 
@@ -66,6 +67,21 @@ def app(machine, dist, tmp_path_factory):
 @pytest.mark.parametrize("launch", LAUNCHES)
 def test_a_new_project_runs_a_model(machine, app, launch):
     machine.runs_the_model(*LAUNCHES[launch], cwd=app)
+
+
+@pytest.mark.parametrize("preview", [[], ["--enable-preview"]], ids=["plain", "preview"])
+@pytest.mark.parametrize("launch", LAUNCHES)
+def test_the_same_jars_run_on_jdk_21(machine, app, launch, preview):
+    arguments = LAUNCHES[launch][1:]
+    if "-jar" in arguments:
+        # It does not read the grant in a manifest.
+        arguments = ["--enable-native-access=ALL-UNNAMED", *arguments]
+    machine.runs_the_model(jdk.oldest() / "bin/java", *preview, *arguments, cwd=app)
+
+
+def test_jdk_21_compiles_a_program_with_no_flag(machine, app):
+    javac = [jdk.oldest() / "bin/javac", "-cp", f"{LIBRARIES}/*", "-d", "target/by-21"]
+    assert machine.run(*javac, "src/main/java/app/Main.java", cwd=app) == ""
 
 
 def test_ortbind_brings_no_other_dependency(app):
@@ -125,7 +141,7 @@ def test_a_jar_of_a_megabyte_with_one_core_is_refused(tmp_path):
         java.check_size(tmp_path / "large.jar", [HOST])
 
 
-@pytest.mark.parametrize("module", java.MODULES)
+@pytest.mark.parametrize("module", maven.PUBLISHED)
 def test_each_artifact_is_complete_and_small(dist, module):
     def members(ending):
         with zipfile.ZipFile(artifact(dist, module, ending)) as jar:

@@ -7,8 +7,10 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from tools.dev.fetch import conda
 from tools.dev.process import DevError
 
+# To build with. What is built also runs on `oldest()`.
 MINIMUM = 22
 INSTALL_FOLDERS = (
     "/usr/lib/jvm",
@@ -33,6 +35,11 @@ def home() -> Path:
     if javac := shutil.which("javac"):
         preferred.append(Path(javac).resolve().parents[1])
     return find(preferred, [Path(folder).expanduser() for folder in INSTALL_FOLDERS])
+
+
+def oldest() -> Path:
+    """JDK 21, the oldest that the jars run on."""
+    return conda.environment("jdk-21") / "lib/jvm"
 
 
 def java() -> list[str | Path]:

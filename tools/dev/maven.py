@@ -12,6 +12,14 @@ from tools.dev.paths import BUILD, DEPS, ROOT
 from tools.dev.process import DevError, Environment
 
 JAVA = ROOT / "java"
+PUBLISHED = (
+    "ortbind",
+    "ortbind-adapter",
+    "ortbind-text",
+    "ortbind-langchain4j",
+    "ortbind-spring-ai",
+    "ortbind-spark",
+)
 REPOSITORY = DEPS / "maven"
 # Maven's own runs are short, so the optimising compiler only costs time.
 JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"

@@ -8,6 +8,13 @@ from tools.dev.paths import BUILD
 from tools.dev.process import Environment
 from tools.dev.suites import Counts, junit_counts
 
+# For each module that others depend on, the property that leaves out its own tests.
+SKIP_FLAGS = {
+    "ortbind": "ortbind.skipTests",
+    "ortbind-spark": "spark.skipTests",
+    "ortbind-text": "text.skipTests",
+}
+
 
 def run(module: str, arguments: Sequence[str], env: Environment) -> Counts:
     """Arguments are Maven's own (-Dkey=value), or name tests: `PoolTest`, `'Tensor*#wrap*'`."""
@@ -18,8 +25,7 @@ def run(module: str, arguments: Sequence[str], env: Environment) -> Counts:
     with freshness.locked(BUILD / "maven"):
         shutil.rmtree(reports, ignore_errors=True)
         selection = [f"--projects={module}", "--also-make"]
-        if module != "ortbind":
-            selection.append("-Dortbind.skipTests=true")
+        selection += [f"-D{flag}=true" for name, flag in SKIP_FLAGS.items() if name != module]
         result = maven.attempt(*selection, *flags, "test", env=env)
         if result.returncode != 0:
             print(maven.problems(result.stdout))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tools.dev import freshness, jdk, maven, process
 from tools.dev.fetch import pip
-from tools.dev.lint import clang_tidy, layers, raku
+from tools.dev.lint import clang_tidy, layers, oldest_jdk, raku
 from tools.dev.paths import BUILD, DIST, ROOT
 from tools.dev.process import DevError
 
@@ -17,6 +17,7 @@ Action = Callable[[Files], bool]
 
 C_FAMILY = r".*\.(c|cpp|h|hpp)"
 PYTHON = r".*\.py"
+PYSPARK = "python/|bench/pyspark_"
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,14 @@ def _tool(name: str, *flags: str) -> Action:
     return action
 
 
-def _mypy(files: Files) -> bool:
-    # That environment has the packages whose types our scripts use: numpy and onnx.
-    return _tool("mypy", f"--python-executable={pip.python('python')}")(files)
+def _mypy(packages: str) -> Action:
+    """`packages` is the entry of pins.toml that has the types which the files use."""
+
+    def action(files: Files) -> bool:
+        cache = f"--cache-dir={BUILD}/mypy/{packages}"
+        return _tool("mypy", f"--python-executable={pip.python(packages)}", cache)(files)
+
+    return action
 
 
 def _java_format(*flags: str) -> Action:
@@ -112,12 +118,14 @@ LINTERS = {
     "ruff-format": Linter(
         PYTHON, _tool("ruff", "format", "--quiet", "--diff"), _tool("ruff", "format", "--quiet")
     ),
-    "mypy": Linter(f"(?!(.*/)?(tests?|t)/){PYTHON}", _mypy),
+    "mypy": Linter(f"(?!(.*/)?(tests?|t)/|{PYSPARK}){PYTHON}", _mypy("python")),
+    "mypy-pyspark": Linter(f"(?={PYSPARK}){PYTHON}", _mypy("pyspark")),
     "shellcheck": Linter(r"dev|\.ci/run|tools/dev/bundled/run|.*\.sh", _tool("shellcheck")),
     "java-format": Linter(
         r".*\.java", _java_format("--dry-run", "--set-exit-if-changed"), _java_format("--replace")
     ),
     "error-prone": Linter(r"java/[^/]+/src/.*\.java", _error_prone),
-    "raku": Linter(r"raku/(META6\.json|.*\.raku(mod|test)?)", raku.check),
+    "jdk-21": Linter(r"java/(?!(text-)?benchmarks/)[^/]+/src/main/.*\.java", oldest_jdk.check),
+    "raku": Linter(r"raku/META6\.json|(raku|tests/fuzz)/.*\.raku(mod|test)?", raku.check),
     "clang-tidy": Linter(C_FAMILY, clang_tidy.check),
 }

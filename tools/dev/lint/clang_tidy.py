@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tools.dev import cmake, freshness, onnxruntime, process
-from tools.dev.fetch import pip
+from tools.dev.fetch import conda, pip
 from tools.dev.lint import includes
 from tools.dev.paths import BUILD, DEPS, ROOT
 from tools.dev.targets import cuda_sim
@@ -84,6 +84,7 @@ def _plain_entry(source: Path) -> dict[str, Any]:
     compiler = ["cc", "-std=c11"] if source.suffix == ".c" else ["c++", "-std=c++20"]
     folders = [f"-I{ROOT / folder}" for folder in ("include", "src", "cli")]
     folders.append(f"-isystem{onnxruntime.headers()}")
+    folders.append(f"-isystem{conda.environment('cli-libraries')}/include")
     command = shlex.join([*compiler, *folders, "-c", str(source)])
     return {"directory": str(ROOT), "file": str(source), "command": command}
 

@@ -15,7 +15,6 @@ from tools.dev.paths import BUILD
 from tools.dev.process import DevError
 
 PARENT = "ortbind-parent"
-MODULES = ("ortbind", "ortbind-adapter", "ortbind-spark")
 # A copy, so that no core or release class is left in the folders that development runs from.
 STAGE = BUILD / "package/java"
 LARGEST_JAR_WITH_ONE_CORE = 1_000_000

@@ -22,10 +22,10 @@ LEFT_OUT = {
 
 
 def run(request: Request) -> Counts:
-    return sum((_with_jar(request, jar) for jar in JARS[request.target_name]), Counts())
+    return sum((with_jar(request, jar) for jar in JARS[request.target_name]), Counts())
 
 
-def _with_jar(request: Request, jar: str) -> Counts:
+def with_jar(request: Request, jar: str) -> Counts:
     env = request.target.environment()
     library = env.pop("ORTBIND_ONNXRUNTIME")
     version = pins.pin("maven", jar).split(":")[2]

@@ -89,7 +89,8 @@ record Anchor(MemorySegment segment, boolean closeable, boolean hasDeleter) {
 
   /** Whether the garbage collector frees the memory once nothing refers to the segment. */
   boolean isCollected() {
-    return !closeable && !segment.scope().equals(Arena.global().scope());
+    // On JDK 21, NULL has a scope of its own.
+    return !closeable && segment.address() != 0 && !segment.scope().equals(Arena.global().scope());
   }
 
   @SuppressWarnings("ReferenceEquality") // NONE is a marker.

@@ -27,7 +27,7 @@ final class AsyncRun extends CompletableFuture<@Nullable Void> {
     run = new StartedRun(binding, this::publish);
     Runnable stop = run::cancel;
     verdict.whenComplete(
-        (_, _) -> {
+        (result, failure) -> {
           if (!run.isCollected()) {
             Callbacks.persist(stop);
           }
@@ -164,7 +164,7 @@ final class AsyncRun extends CompletableFuture<@Nullable Void> {
       verdict.completeExceptionally(failure);
     }
     if (verdict.isCompletedExceptionally()) {
-      super.completeExceptionally(verdict.handle((_, thrown) -> thrown).join());
+      super.completeExceptionally(verdict.handle((unused, thrown) -> thrown).join());
     } else {
       super.complete(null);
     }

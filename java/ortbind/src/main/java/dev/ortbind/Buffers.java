@@ -92,11 +92,11 @@ final class Buffers {
 
   private static int type(Buffer buffer) {
     return switch (buffer) {
-      case FloatBuffer _ -> Abi.TYPE_FLOAT32;
-      case DoubleBuffer _ -> Abi.TYPE_FLOAT64;
-      case LongBuffer _ -> Abi.TYPE_INT64;
-      case IntBuffer _ -> Abi.TYPE_INT32;
-      case ShortBuffer _ -> Abi.TYPE_INT16;
+      case FloatBuffer unused -> Abi.TYPE_FLOAT32;
+      case DoubleBuffer unused -> Abi.TYPE_FLOAT64;
+      case LongBuffer unused -> Abi.TYPE_INT64;
+      case IntBuffer unused -> Abi.TYPE_INT32;
+      case ShortBuffer unused -> Abi.TYPE_INT16;
       default -> throw notNumeric();
     };
   }

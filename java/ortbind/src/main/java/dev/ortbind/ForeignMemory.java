@@ -106,7 +106,7 @@ final class ForeignMemory {
           data.reinterpret(
               bytes,
               arena,
-              _ -> {
+              unused -> {
                 Errors.check(RawValue.close(number));
                 Reference.reachabilityFence(anchor);
               });

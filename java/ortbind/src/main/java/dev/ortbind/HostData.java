@@ -2,6 +2,7 @@ package dev.ortbind;
 
 import dev.ortbind.internal.Abi;
 import dev.ortbind.internal.Errors;
+import dev.ortbind.internal.Jdk;
 import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.OnnxRuntime;
 import dev.ortbind.internal.RawTensor;
@@ -13,7 +14,8 @@ import java.util.concurrent.atomic.LongAdder;
  * Elements in an array, a buffer or a segment, on their way into or out of a tensor.
  *
  * <p>Heap memory goes to the core in a critical call, with no copy. That stalls the collector, so
- * it is only for a copy on the host that need not wait. Any other is staged in native memory.
+ * it is only for a copy on the host that need not wait. Any other is staged in native memory, as
+ * every copy is on JDK 21.
  *
  * @param count of elements, or of bytes where there is no conversion
  */
@@ -112,12 +114,18 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
               MemorySegment dimensions = scratch.shape(shape);
               MemorySegment out = scratch.out(0);
               int rank = shape.length;
-              // A new tensor in ordinary host memory has nothing to wait for.
-              return segment.isNative()
-                  ? RawTensor.create(
-                      0, tensorType, dimensions, rank, conversion, type, segment, count, out)
-                  : RawTensor.createCritical(
-                      0, tensorType, dimensions, rank, conversion, type, segment, count, out);
+              if (Jdk.PASSES_HEAP_MEMORY && !segment.isNative()) {
+                // A new tensor in ordinary host memory has nothing to wait for.
+                return RawTensor.createCritical(
+                    0, tensorType, dimensions, rank, conversion, type, segment, count, out);
+              }
+              MemorySegment data = segment;
+              if (!data.isNative()) {
+                data = scratch.copyOf(segment);
+                countStaged(data.byteSize());
+              }
+              return RawTensor.create(
+                  0, tensorType, dimensions, rank, conversion, type, data, count, out);
             });
     if (event != null) {
       event.finishWrite(tensor, segment.byteSize());
@@ -166,7 +174,9 @@ record HostData(MemorySegment segment, int conversion, int type, long count) {
   }
 
   private static boolean allowsCriticalCall(OrtDeviceTensor tensor) {
-    return !tensor.anchor.hasDeleter() && tensor.info().isHostAccessible();
+    return Jdk.PASSES_HEAP_MEMORY
+        && !tensor.anchor.hasDeleter()
+        && tensor.info().isHostAccessible();
   }
 
   /** Checks the result of a critical copy, and returns false if it would have had to wait. */

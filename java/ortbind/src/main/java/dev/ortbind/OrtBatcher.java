@@ -1,7 +1,5 @@
 package dev.ortbind;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.Options;
 import dev.ortbind.internal.RawBatcher;
@@ -148,7 +146,7 @@ public final class OrtBatcher implements AutoCloseable {
     long[] numbers = sessions.stream().mapToLong(session -> session.handle.get()).toArray();
     long error =
         RawBatcher.create(
-            scratch.allocateFrom(JAVA_LONG, numbers),
+            scratch.shape(numbers),
             numbers.length,
             options.toNative(scratch),
             options.count(),

@@ -384,7 +384,7 @@ public final class OrtIoBinding implements AutoCloseable {
    * gets it declared as here; otherwise their state inputs must match.
    */
   public void forkStateInto(OrtIoBinding target) {
-    allocateState(_ -> target.handle.after(RawBinding.forkState(number(), target.number())));
+    allocateState(unused -> target.handle.after(RawBinding.forkState(number(), target.number())));
   }
 
   /** Returns what has been copied for this binding's runs and state. */

@@ -9,7 +9,8 @@ import java.util.function.IntToLongFunction;
  * @param hostToDeviceBytes uploaded
  * @param deviceToHostBytes downloaded
  * @param deviceToDeviceBytes copied on a device, or between two
- * @param hostToHostBytes copied on the host, to and from Java's arrays included
+ * @param hostToHostBytes copied on the host, to and from Java's arrays included. JDK 21 copies
+ *     those twice.
  */
 public record OrtTransfers(
     long hostToDeviceBytes,

@@ -1,5 +1,6 @@
 package dev.ortbind;
 
+import dev.ortbind.internal.Jdk;
 import dev.ortbind.internal.Scratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -15,7 +16,7 @@ final class PortNames {
     Arena arena = Arena.ofAuto();
     for (List<OrtPort> ports : groups) {
       for (OrtPort port : ports) {
-        encoded.computeIfAbsent(port.name(), arena::allocateFrom);
+        encoded.computeIfAbsent(port.name(), name -> Jdk.allocateText(arena, name));
       }
     }
   }

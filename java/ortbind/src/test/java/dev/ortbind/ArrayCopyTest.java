@@ -12,6 +12,7 @@ import static dev.ortbind.ElementType.UINT8;
 import static dev.ortbind.OrtBindException.Code.INVALID_ARGUMENT;
 import static dev.ortbind.OrtBindException.Code.SHAPE_MISMATCH;
 import static dev.ortbind.OrtBindException.Code.TYPE_MISMATCH;
+import static dev.ortbind.testing.Fixtures.ARRAY_COPIES;
 import static dev.ortbind.testing.Fixtures.ON_CPU;
 import static dev.ortbind.testing.Fixtures.assertRefused;
 import static dev.ortbind.testing.Fixtures.device;
@@ -181,11 +182,16 @@ class ArrayCopyTest {
   }
 
   @Test
-  void anArrayReachesAHostTensorInOneCountedCopy() {
+  void anArrayReachesAHostTensorAndComesBackInCountedCopies() {
     OrtDeviceTensor tensor = hostRows(0, 0);
-    OrtTransfers before = OrtDevices.transfers();
-    tensor.copyFrom(new float[] {1, 2});
-    assertThat(OrtDevices.transfers().minus(before)).isEqualTo(new OrtTransfers(0, 0, 0, 8));
+    List<Runnable> copies =
+        List.of(() -> hostRows(1, 2), () -> tensor.copyFrom(new float[2]), tensor::toFloatArray);
+    for (Runnable copy : copies) {
+      OrtTransfers before = OrtDevices.transfers();
+      copy.run();
+      assertThat(OrtDevices.transfers().minus(before))
+          .isEqualTo(new OrtTransfers(0, 0, 0, 8L * ARRAY_COPIES));
+    }
   }
 
   @Test

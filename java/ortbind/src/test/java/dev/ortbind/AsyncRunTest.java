@@ -52,7 +52,7 @@ class AsyncRunTest {
   void aBindingIsBusyUntilItsFutureCompletes() {
     OrtIoBinding binding = gated();
     Gate gate = Gate.shut();
-    CompletableFuture<float[]> result = binding.runAsync().thenApply(_ -> read(binding, "y"));
+    CompletableFuture<float[]> result = binding.runAsync().thenApply(unused -> read(binding, "y"));
     gate.awaitBlocked(1);
     assertRefused(BUSY, binding::run);
     assertRefused(BUSY, binding::runAsync);

@@ -6,12 +6,12 @@ import static dev.ortbind.testing.Fixtures.eventually;
 import static dev.ortbind.testing.Fixtures.hostRows;
 import static dev.ortbind.testing.Fixtures.open;
 import static dev.ortbind.testing.LeakCheck.own;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ortbind.OrtBindException.Code;
 import dev.ortbind.testing.Gate;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -84,8 +84,7 @@ class BatcherTest {
     var plain = batcher.submit(x(3, 4));
     CompletableFuture<OrtRunResult> wrapped;
     try (Arena arena = Arena.ofConfined();
-        var x =
-            OrtDeviceTensor.wrap(arena.allocateFrom(JAVA_FLOAT, 1, 2), ElementType.FLOAT32, 1, 2)) {
+        var x = OrtDeviceTensor.wrap(Segments.floats(arena, 1, 2), ElementType.FLOAT32, 1, 2)) {
       wrapped = batcher.submit(Map.of("x", x));
     }
     gate.open();

@@ -11,12 +11,12 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ortbind.testing.OnCpu;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -62,7 +62,7 @@ class DlpackTest {
   void aStridedImportStaysTheCallers() throws Exception {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment managed = managed(arena);
-      managed.set(ADDRESS, STRIDES, arena.allocateFrom(JAVA_LONG, 1, 2));
+      managed.set(ADDRESS, STRIDES, Segments.longs(arena, 1, 2));
       assertThatThrownBy(() -> OrtDeviceTensor.importDlpack(managed))
           .hasMessageContaining("stride");
       assertThat(deletions).hasValue(0);
@@ -97,13 +97,13 @@ class DlpackTest {
     MemorySegment managed = arena.allocate(SIZE, 8);
     managed.set(JAVA_INT, 0, 1);
     managed.set(ADDRESS, DELETER, Linker.nativeLinker().upcallStub(deleter, TAKES_POINTER, arena));
-    managed.set(ADDRESS, DATA, arena.allocateFrom(JAVA_FLOAT, 1, 2, 3, 4));
+    managed.set(ADDRESS, DATA, Segments.floats(arena, 1, 2, 3, 4));
     managed.set(JAVA_INT, DEVICE_TYPE, 1);
     managed.set(JAVA_INT, RANK, 2);
     managed.set(JAVA_BYTE, TYPE, (byte) 2);
     managed.set(JAVA_BYTE, TYPE + 1, (byte) 32);
     managed.set(JAVA_SHORT, TYPE + 2, (short) 1);
-    managed.set(ADDRESS, SHAPE, arena.allocateFrom(JAVA_LONG, 2, 2));
+    managed.set(ADDRESS, SHAPE, Segments.longs(arena, 2, 2));
     return managed;
   }
 }

@@ -42,7 +42,7 @@ class FutureTest {
   private static List<CompletableFuture<Void>> stages(int count, Runnable stage) {
     IoBindingSession session = Gate.session("gated");
     List<OrtIoBinding> bindings = Stream.generate(() -> bound(session)).limit(count).toList();
-    try (Gate _ = Gate.shut()) {
+    try (Gate unused = Gate.shut()) {
       return bindings.stream().map(binding -> binding.runAsync().thenRun(stage)).toList();
     }
   }
@@ -70,7 +70,7 @@ class FutureTest {
           CompletableFuture<Void> run = binding.runAsync();
           CompletableFuture<String> seen =
               run.handle(
-                  (_, failure) -> {
+                  (unused, failure) -> {
                     steps.copyFrom(new long[] {3});
                     binding.run();
                     return failure == null ? "null" : failure.getClass().getSimpleName();
@@ -141,7 +141,7 @@ class FutureTest {
     List<OrtIoBinding> bindings = Stream.generate(() -> bound(session)).limit(waiters).toList();
     var started = new CountDownLatch(waiters);
     try (var threads = Executors.newVirtualThreadPerTaskExecutor();
-        Gate _ = Gate.shut()) {
+        Gate unused = Gate.shut()) {
       for (OrtIoBinding binding : bindings) {
         threads.execute(
             () -> {

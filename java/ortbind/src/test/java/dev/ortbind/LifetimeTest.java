@@ -138,7 +138,7 @@ class LifetimeTest {
   @Test
   void aLoggerThatThrowsAnErrorStopsNoFreeing() {
     logger.setFilter(
-        _ -> {
+        unused -> {
           throw new OutOfMemoryError("in a logger");
         });
     for (int round = 0; round < 2; round++) {

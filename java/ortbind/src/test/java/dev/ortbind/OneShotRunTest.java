@@ -10,11 +10,11 @@ import static dev.ortbind.testing.Fixtures.assertRefused;
 import static dev.ortbind.testing.Fixtures.open;
 import static dev.ortbind.testing.Fixtures.rows;
 import static dev.ortbind.testing.LeakCheck.own;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ortbind.testing.Gate;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class OneShotRunTest {
   private static OrtDeviceTensor wrapRow(Arena arena, float first, float second) {
-    return own(OrtDeviceTensor.wrap(arena.allocateFrom(JAVA_FLOAT, first, second), FLOAT32, 1, 2));
+    return own(OrtDeviceTensor.wrap(Segments.floats(arena, first, second), FLOAT32, 1, 2));
   }
 
   @Test

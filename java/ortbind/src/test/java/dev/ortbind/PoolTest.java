@@ -13,10 +13,10 @@ import static dev.ortbind.testing.Fixtures.open;
 import static dev.ortbind.testing.Fixtures.read;
 import static dev.ortbind.testing.Fixtures.rows;
 import static dev.ortbind.testing.LeakCheck.own;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ortbind.testing.Gate;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -48,7 +48,7 @@ class PoolTest {
   private static Thread waiting(Runnable call, CompletableFuture<Boolean> done) {
     Thread thread =
         Thread.ofVirtual()
-            .uncaughtExceptionHandler((_, failure) -> done.completeExceptionally(failure))
+            .uncaughtExceptionHandler((unused, failure) -> done.completeExceptionally(failure))
             .start(
                 () -> {
                   call.run();
@@ -102,7 +102,7 @@ class PoolTest {
     OrtIoBinding prototype = bind(open("linear"));
     OrtBindingPool pool;
     try (Arena arena = Arena.ofShared()) {
-      MemorySegment x = arena.allocateFrom(JAVA_FLOAT, 1, 1).asReadOnly();
+      MemorySegment x = Segments.floats(arena, 1, 1).asReadOnly();
       prototype.bindInput("x", own(OrtDeviceTensor.wrap(x, FLOAT32, 1, 2)));
       pool = own(OrtBindingPool.create(prototype, 1));
     }

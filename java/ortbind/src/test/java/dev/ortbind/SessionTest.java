@@ -15,11 +15,11 @@ import static dev.ortbind.testing.Fixtures.read;
 import static dev.ortbind.testing.Fixtures.rows;
 import static dev.ortbind.testing.Fixtures.variable;
 import static dev.ortbind.testing.LeakCheck.own;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ortbind.testing.Fixtures;
 import dev.ortbind.testing.OnCpu;
+import dev.ortbind.testing.Segments;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -83,7 +83,7 @@ class SessionTest {
   void aModelLoadsFromMemoryAJarOrAUrl(@TempDir Path folder) throws IOException {
     byte[] bytes = Files.readAllBytes(file("linear.onnx"));
     assertLinear(IoBindingSession.builder(bytes));
-    assertLinear(IoBindingSession.builder(Arena.ofAuto().allocateFrom(JAVA_BYTE, bytes)));
+    assertLinear(IoBindingSession.builder(Segments.bytes(Arena.ofAuto(), bytes)));
     Path jar = folder.resolve("größe 1.jar");
     try (FileSystem zip = FileSystems.newFileSystem(jar, Map.of("create", "true"))) {
       assertLinear(IoBindingSession.builder(Files.write(zip.getPath("model.onnx"), bytes)));

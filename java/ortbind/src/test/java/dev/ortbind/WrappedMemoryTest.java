@@ -20,6 +20,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ortbind.testing.Gate;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.Test;
 
 class WrappedMemoryTest {
   private static OrtDeviceTensor wrapRow(Arena arena, float first, float second) {
-    return own(OrtDeviceTensor.wrap(arena.allocateFrom(JAVA_FLOAT, first, second), FLOAT32, 1, 2));
+    return own(OrtDeviceTensor.wrap(Segments.floats(arena, first, second), FLOAT32, 1, 2));
   }
 
   @Test
@@ -40,8 +41,8 @@ class WrappedMemoryTest {
     OrtIoBinding binding = bind(open("linear"));
     try (Arena inputs = Arena.ofConfined();
         Arena outputs = Arena.ofShared()) {
-      MemorySegment x = inputs.allocate(JAVA_FLOAT, 2);
-      MemorySegment y = outputs.allocate(JAVA_FLOAT, 2);
+      MemorySegment x = inputs.allocate(2 * Float.BYTES, Float.BYTES);
+      MemorySegment y = outputs.allocate(2 * Float.BYTES, Float.BYTES);
       binding.bindInput("x", own(OrtDeviceTensor.wrap(x, FLOAT32, 1, 2)));
       binding.bindOutput("y", own(OrtDeviceTensor.wrap(y, FLOAT32, 1, 2)));
       for (int i = 1; i < 3; i++) {
@@ -69,7 +70,7 @@ class WrappedMemoryTest {
 
   @Test
   void aReadOnlySegmentIsAnInputOnly() {
-    MemorySegment data = Arena.ofAuto().allocateFrom(JAVA_FLOAT, 1, 1).asReadOnly();
+    MemorySegment data = Segments.floats(Arena.ofAuto(), 1, 1).asReadOnly();
     OrtDeviceTensor tensor = own(OrtDeviceTensor.wrap(data, FLOAT32, 1, 2));
     OrtIoBinding binding = bind(open("linear"));
     assertRefused(INVALID_ARGUMENT, () -> binding.bindOutput("y", tensor), "read-only");

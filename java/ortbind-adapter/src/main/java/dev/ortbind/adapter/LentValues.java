@@ -1,8 +1,10 @@
 package dev.ortbind.adapter;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ortbind.OrtBindException;
 import dev.ortbind.OrtDeviceMemorySpec;
@@ -11,6 +13,7 @@ import dev.ortbind.OrtNativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -53,7 +56,8 @@ final class LentValues {
 
   /** Returns an {@code OrtValue*} over a numeric host tensor, for the caller to release. */
   static MemorySegment lend(OrtDeviceTensor tensor) {
-    MemorySegment deleter = Arena.ofAuto().allocate(ADDRESS, DELETER_SLOTS);
+    MemorySegment deleter =
+        Arena.ofAuto().allocate(MemoryLayout.sequenceLayout(DELETER_SLOTS, ADDRESS));
     deleter.set(JAVA_INT, 0, 1);
     deleter.setAtIndex(ADDRESS, FREE_SLOT, FREE);
     deleter.setAtIndex(ADDRESS, INFO_SLOT, INFO);
@@ -73,6 +77,9 @@ final class LentValues {
       // ONNX Runtime refuses a null pointer, which an empty tensor may have.
       MemorySegment start = data.byteSize() == 0 ? deleter : data;
       long[] shape = tensor.shape();
+      MemorySegment dimensions =
+          arena.allocate(MemoryLayout.sequenceLayout(shape.length, JAVA_LONG));
+      dimensions.copyFrom(MemorySegment.ofArray(shape));
       MemorySegment value = arena.allocate(ADDRESS);
       check(
           (MemorySegment)
@@ -80,7 +87,7 @@ final class LentValues {
                   deleter,
                   start,
                   data.byteSize(),
-                  arena.allocateFrom(JAVA_LONG, shape),
+                  dimensions,
                   (long) shape.length,
                   tensor.elementType().onnxNumber(),
                   value));
@@ -95,10 +102,19 @@ final class LentValues {
   private static void check(MemorySegment status) throws Throwable {
     if (status.address() != 0) {
       var text = (MemorySegment) GET_ERROR_MESSAGE.invokeExact(status);
-      String message = text.reinterpret(Long.MAX_VALUE).getString(0);
+      String message = readText(text.reinterpret(Long.MAX_VALUE));
       RELEASE_STATUS.invokeExact(status);
       throw new OrtBindException(OrtBindException.Code.FAILED, message);
     }
+  }
+
+  // JDK 21 and later ones have no method for this in common.
+  private static String readText(MemorySegment text) {
+    long length = 0;
+    while (text.get(JAVA_BYTE, length) != 0) {
+      length++;
+    }
+    return new String(text.asSlice(0, length).toArray(JAVA_BYTE), UTF_8);
   }
 
   @SuppressWarnings("UnusedVariable") // The signature is OrtAllocator's.
@@ -121,7 +137,7 @@ final class LentValues {
   }
 
   private static MethodHandle function(int slot, FunctionDescriptor signature) {
-    MemorySegment api = OrtNativeLibrary.nativeApi().reinterpret(ADDRESS.scale(0, slot + 1L));
+    MemorySegment api = OrtNativeLibrary.nativeApi().reinterpret(ADDRESS.byteSize() * (slot + 1L));
     return Linker.nativeLinker().downcallHandle(api.getAtIndex(ADDRESS, slot), signature);
   }
 

@@ -2,6 +2,7 @@ package dev.ortbind.adapter;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.onnxruntime.OrtSession;
@@ -12,6 +13,7 @@ import dev.ortbind.OrtIoBinding;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
@@ -87,7 +89,11 @@ class CudaTest extends AdapterTest {
               .downcallHandle(
                   SymbolLookup.libraryLookup(library, arena).find("cuda_sim_count").orElseThrow(),
                   FunctionDescriptor.of(JAVA_LONG, ADDRESS));
-      return (long) count.invokeExact(arena.allocateFrom(name));
+      return (long)
+          count.invokeExact(
+              arena
+                  .allocate(name.length() + 1L)
+                  .copyFrom(MemorySegment.ofArray(name.getBytes(US_ASCII))));
     }
   }
 }

@@ -144,7 +144,7 @@ class SessionTest extends AdapterTest {
     session.close();
     binding.close();
 
-    assertThat(runs.handle((_, failure) -> failure).get())
+    assertThat(runs.handle((unused, failure) -> failure).get())
         .cause()
         .isInstanceOf(IllegalStateException.class);
   }

@@ -18,7 +18,6 @@ import dev.ortbind.OrtNativeLibrary;
 import dev.ortbind.OrtTransfers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -63,7 +62,7 @@ class TensorTest extends AdapterTest {
   void aBufferWhoseArenaHasClosedIsAnError() throws OrtException {
     OrtDeviceTensor borrowed;
     try (Arena arena = Arena.ofConfined()) {
-      ByteBuffer bytes = arena.allocate(ValueLayout.JAVA_FLOAT, 2).asByteBuffer();
+      ByteBuffer bytes = arena.allocate(2 * Float.BYTES, Float.BYTES).asByteBuffer();
       borrowed = own(OrtAdapter.borrow(over(bytes.order(ByteOrder.nativeOrder()).asFloatBuffer())));
     }
 

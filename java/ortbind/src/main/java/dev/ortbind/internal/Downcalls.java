@@ -30,7 +30,7 @@ public final class Downcalls {
 
   static MethodHandle linkCritical(String name, String signature) {
     return Linker.nativeLinker()
-        .downcallHandle(Core.symbol(name), descriptor(signature), Linker.Option.critical(true));
+        .downcallHandle(Core.symbol(name), descriptor(signature), Jdk.criticalCall());
   }
 
   /** Throws an {@code Error}, and returns anything else for the caller to throw. */

@@ -30,7 +30,7 @@ public final class Leaks {
   private static final Set<Tracker> TENURED = ConcurrentHashMap.newKeySet();
   private static final AtomicLong REAPED = new AtomicLong();
   private static final Daemon REAPER =
-      new Daemon("ortbind-reaper", Leaks::reapNext, () -> anyOpen(_ -> true));
+      new Daemon("ortbind-reaper", Leaks::reapNext, () -> anyOpen(unused -> true));
 
   /** What the reaper has taken from the queue. It stays here until it is freed. */
   private static volatile @Nullable Tracker inHand;

@@ -43,7 +43,7 @@ public final class OnnxRuntime {
       long error = RawRuntime.load(options.toNative(scratch), options.count());
       if (error != 0) {
         RuntimeException failure = Errors.toException(error);
-        throw chosen || packaged.isPresent() ? failure : suggestJar(failure);
+        throw chosen ? failure : suggestJar(failure, packaged.isPresent());
       }
       OfficialBinding.share(loadedPath());
       loaded = true;
@@ -96,15 +96,18 @@ public final class OnnxRuntime {
     return Objects.requireNonNull(Texts.pairs(List.of(texts)).get(key));
   }
 
-  private static RuntimeException suggestJar(RuntimeException failure) {
-    if (failure instanceof OrtBindException known
-        && known.code() == OrtBindException.Code.RUNTIME_UNAVAILABLE) {
-      return new OrtBindException(
-          known.code(),
-          "%s\nNo jar has ONNX Runtime for %s either: add com.microsoft.onnxruntime:onnxruntime or"
-                  .formatted(known.getMessage(), Platform.NAME)
-              + " onnxruntime_gpu, or name a library with -Dortbind.onnxruntime=PATH.");
+  private static RuntimeException suggestJar(RuntimeException failure, boolean hasJar) {
+    if (!(failure instanceof OrtBindException known)
+        || known.code() != OrtBindException.Code.RUNTIME_UNAVAILABLE) {
+      return failure;
     }
-    return failure;
+    String advice =
+        hasJar
+            ? "If a framework has brought an older com.microsoft.onnxruntime:onnxruntime, declare a"
+                + " newer version of it in your own build."
+            : "No jar has ONNX Runtime for %s either: add com.microsoft.onnxruntime:onnxruntime or"
+                    .formatted(Platform.NAME)
+                + " onnxruntime_gpu, or name a library with -Dortbind.onnxruntime=PATH.";
+    return new OrtBindException(known.code(), known.getMessage() + "\n" + advice);
   }
 }

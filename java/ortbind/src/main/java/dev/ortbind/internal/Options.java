@@ -53,7 +53,8 @@ public final class Options {
   }
 
   public MemorySegment toNative(Scratch scratch) {
-    MemorySegment pointers = scratch.allocate(ADDRESS, 2L * entries.size());
+    MemorySegment pointers =
+        scratch.allocate(2 * count() * ADDRESS.byteSize(), ADDRESS.byteAlignment());
     long index = 0;
     for (Map.Entry<String, Object> entry : entries) {
       pointers.setAtIndex(ADDRESS, index++, scratch.text(entry.getKey()));

@@ -1,7 +1,6 @@
 package dev.ortbind.internal;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.Arena;
@@ -126,7 +125,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
   /** A shape, or another list of numbers. There is room for one. */
   public MemorySegment shape(long[] numbers) {
     if (numbers.length > Abi.MAX_RANK) {
-      return allocateFrom(JAVA_LONG, numbers);
+      return copyOf(MemorySegment.ofArray(numbers));
     }
     for (int i = 0; i < numbers.length; i++) {
       EVERYTHING.set(JAVA_LONG_UNALIGNED, address + i * 8L, numbers[i]);
@@ -147,7 +146,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
     if (text.indexOf(0) >= 0) {
       throw Errors.invalid("a name or option cannot contain NUL: " + text.replace("\0", "\\0"));
     }
-    return allocateFrom(Texts.requireUnicode(text));
+    return Jdk.allocateText(this, Texts.requireUnicode(text));
   }
 
   /** A path as a C string. */
@@ -173,11 +172,7 @@ public final class Scratch implements SegmentAllocator, AutoCloseable {
     if (bytes <= BLOCK_BYTES) {
       return allocate(bytes, Long.BYTES).copyFrom(source);
     }
-    // Only this overload spares an arena from zeroing the memory first.
-    long words = bytes / Long.BYTES;
-    return bytes % Long.BYTES == 0
-        ? overflow().allocateFrom(JAVA_LONG, source, JAVA_LONG_UNALIGNED, 0, words)
-        : overflow().allocate(bytes, Long.BYTES).copyFrom(source);
+    return Jdk.allocateCopy(overflow(), source);
   }
 
   @Override

@@ -18,7 +18,7 @@ public final class Texts {
 
   /** Reads a C string. */
   public static String read(long address) {
-    return Scratch.EVERYTHING.getString(address);
+    return Jdk.readText(Scratch.EVERYTHING, address);
   }
 
   /** Makes a raw call whose one out parameter is a list, and returns that. */

@@ -96,12 +96,12 @@ public final class Runner {
 
   private static OrtDeviceTensor readTensor(Iterator<String> words, ElementType type, int rank) {
     long[] shape = new long[rank];
-    Arrays.setAll(shape, _ -> Long.parseLong(words.next()));
+    Arrays.setAll(shape, unused -> Long.parseLong(words.next()));
     if (type != ElementType.STRING) {
       return OrtDeviceTensor.of(MemorySegment.ofArray(data(words)), type, shape);
     }
     var texts = new String[(int) Arrays.stream(shape).reduce(1, Math::multiplyExact)];
-    Arrays.setAll(texts, _ -> new String(data(words), UTF_8));
+    Arrays.setAll(texts, unused -> new String(data(words), UTF_8));
     return rank == 0 ? OrtDeviceTensor.scalar(texts[0]) : OrtDeviceTensor.of(texts, shape);
   }
 
@@ -123,7 +123,7 @@ public final class Runner {
           }
           yield words.toString();
         }
-        case OrtMap _ -> throw new AssertionError("no case has a map");
+        case OrtMap unused -> throw new AssertionError("no case has a map");
       };
     }
   }

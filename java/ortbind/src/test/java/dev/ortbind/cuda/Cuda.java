@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ortbind.testing.Fixtures;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -101,7 +102,7 @@ final class Cuda {
   private static Object invoke(String name, MemoryLayout result, Object... arguments) {
     Object[] values =
         Arrays.stream(arguments)
-            .map(each -> each instanceof String text ? Arena.ofAuto().allocateFrom(text) : each)
+            .map(each -> each instanceof String text ? Segments.text(Arena.ofAuto(), text) : each)
             .toArray();
     MemoryLayout[] layouts = Arrays.stream(values).map(Cuda::layout).toArray(MemoryLayout[]::new);
     try {
@@ -115,8 +116,8 @@ final class Cuda {
 
   private static MemoryLayout layout(Object value) {
     return switch (value) {
-      case Integer _ -> JAVA_INT;
-      case Long _ -> JAVA_LONG;
+      case Integer unused -> JAVA_INT;
+      case Long unused -> JAVA_LONG;
       default -> ADDRESS;
     };
   }

@@ -19,6 +19,7 @@ import dev.ortbind.OrtDevices;
 import dev.ortbind.OrtIoBinding;
 import dev.ortbind.OrtTransfers;
 import dev.ortbind.testing.Fixtures;
+import dev.ortbind.testing.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -83,7 +84,7 @@ class ResidencyTest extends OnCuda {
     MemorySegment stream = Cuda.stream();
     MemorySegment x = Cuda.allocate(8);
     MemorySegment y = Cuda.allocate(8);
-    MemorySegment host = own(Arena.ofConfined()).allocateFrom(JAVA_FLOAT, 1, 2);
+    MemorySegment host = Segments.floats(own(Arena.ofConfined()), 1, 2);
     OrtIoBinding binding = bound(open("linear"), wrap(x), wrap(y));
 
     Cuda.copy(x, host, 8, stream);
@@ -101,7 +102,7 @@ class ResidencyTest extends OnCuda {
   @SuppressWarnings("restricted")
   void devicePointerWhoseArenaHasClosedIsNotUsed() {
     Arena arena = Arena.ofConfined();
-    OrtDeviceTensor x = wrap(Cuda.allocate(8).reinterpret(arena, _ -> {}));
+    OrtDeviceTensor x = wrap(Cuda.allocate(8).reinterpret(arena, unused -> {}));
     OrtIoBinding binding = bound(open("linear"), x, zeros("cuda"));
     binding.run();
     arena.close();
@@ -141,10 +142,10 @@ class ResidencyTest extends OnCuda {
   }
 
   private static void assertThousandStepsMoveNothing(Runnable step) {
-    IntStream.range(0, 3).forEach(_ -> step.run());
+    IntStream.range(0, 3).forEach(unused -> step.run());
     Cuda.control("reset_ledger");
     OrtTransfers before = OrtDevices.transfers();
-    IntStream.range(0, 1000).forEach(_ -> step.run());
+    IntStream.range(0, 1000).forEach(unused -> step.run());
     assertThat(OrtDevices.transfers()).isEqualTo(before);
     assertLedger("host_to_device_bytes", 0);
     assertLedger("device_to_host_bytes", 0);

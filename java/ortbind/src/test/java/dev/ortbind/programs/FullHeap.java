@@ -52,7 +52,7 @@ public final class FullHeap {
         };
         // No JVM recovers from running out of memory in a class's initializer.
         Arrays.stream(calls).forEach(FullHeap::attempt);
-        try (OrtIoBinding _ = pool.take()) {
+        try (OrtIoBinding unused = pool.take()) {
           attempt(calls[2]);
         }
         FUTURES[0].get();

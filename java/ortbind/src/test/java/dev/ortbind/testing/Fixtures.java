@@ -25,6 +25,9 @@ public final class Fixtures {
   public static final String DEVICE = variable("ORTBIND_TEST_DEVICE");
   public static final boolean ON_CPU = TARGET.equals("cpu");
 
+  /** The copies between an array and a host tensor. JDK 21 goes by way of native memory. */
+  public static final int ARRAY_COPIES = Runtime.version().feature() == 21 ? 2 : 1;
+
   private Fixtures() {}
 
   public static String variable(String name) {

@@ -75,7 +75,7 @@ public final class Jvm {
       return process
           .onExit()
           .completeOnTimeout(process, 2, TimeUnit.MINUTES)
-          .thenApply(_ -> finish(process, log));
+          .thenApply(unused -> finish(process, log));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
