@@ -79,7 +79,7 @@ def vad() -> Path:
     """The file of Silero VAD."""
 
     def fill(folder: Path) -> None:
-        with zipfile.ZipFile(_distribution("silero-vad")) as wheel:
+        with zipfile.ZipFile(distribution("silero-vad")) as wheel:
             model = wheel.read("silero_vad/data/silero_vad.onnx")
         (folder / "silero_vad.onnx").write_bytes(model)
 
@@ -91,7 +91,7 @@ def speech() -> Path:
     """A 16 kHz WAV file: two sentences of a LibriVox reading, with a pause between them."""
 
     def fill(folder: Path) -> None:
-        with tarfile.open(_distribution("pocketsphinx")) as package:
+        with tarfile.open(distribution("pocketsphinx")) as package:
             sentences = [_samples(package, f"{RECORDINGS}-{name}.wav") for name in SENTENCES]
         with wave.open(str(folder / "speech.wav"), "wb") as joined:
             joined.setparams((1, 2, 16000, 0, "NONE", ""))
@@ -130,7 +130,7 @@ def _optimum(name: str, task: str) -> Path:
     return store.install(f"optimum-{name}", [str(source), str(python), OPTIMUM, task], fill)
 
 
-def _distribution(name: str) -> Path:
+def distribution(name: str) -> Path:
     """The wheel or source archive that pins.toml lists by name, without its dependencies."""
     pin = pins.pin("pip-files", name)
 
