@@ -21,12 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ortbind</groupId>
-      <artifactId>ortbind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>ai.djl.huggingface</groupId>
-      <artifactId>tokenizers</artifactId>
-      <version>0.36.0</version>
+      <artifactId>ortbind-text</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -65,8 +65,11 @@ abstract class Example implements Callable<Integer> {
   }
 
   final void printDevice(IoBindingSession session) {
-    String reason = session.deviceReason().isEmpty() ? "" : " (" + session.deviceReason() + ")";
-    print("Device", session.device() + reason);
+    printDevice(session.device(), session.deviceReason());
+  }
+
+  final void printDevice(String name, String reason) {
+    print("Device", reason.isEmpty() ? name : name + " (" + reason + ")");
     print("Runtime", "ONNX Runtime " + OrtNativeLibrary.version());
   }
 

@@ -7,6 +7,7 @@ import dev.ortbind.OrtGeneratorStatistics;
 import dev.ortbind.OrtSampling;
 import dev.ortbind.OrtToken;
 import dev.ortbind.OrtTransfers;
+import dev.ortbind.text.OrtTokenizer;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -52,7 +53,7 @@ public final class GenerateText extends Example {
 
   @Override
   void run() throws IOException {
-    try (var tokenizer = Tokenizer.verbatim(model)) {
+    try (var tokenizer = OrtTokenizer.open(model)) {
       long[] prompt = tokenizer.encode(chat(question));
       int room = CONTEXT - prompt.length;
       if (room < 1) {
@@ -70,14 +71,14 @@ public final class GenerateText extends Example {
                   .prefixCacheBytes(0)
                   .build()) {
         OrtTransfers before = OrtDevices.transfers();
-        var text = new TextStream(tokenizer);
+        var text = tokenizer.decoder();
         try (OrtGeneration answer = generator.submit(prompt, sampling)) {
           for (OrtToken token : answer) {
             out.print(text.add(token.id()));
             out.flush();
           }
         }
-        out.printf("%s%n%n", text.flush());
+        out.printf("%s%n%n", text.finish());
         printDevice(session);
         report(generator.statistics(), OrtDevices.transfers().minus(before));
       }

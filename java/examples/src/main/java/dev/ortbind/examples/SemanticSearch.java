@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ortbind.OrtDevices;
 import dev.ortbind.OrtTransfers;
+import dev.ortbind.text.OrtEmbedder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -30,7 +31,7 @@ public final class SemanticSearch extends Example {
   @Option(
       names = "--model",
       required = true,
-      description = "The folder of all-MiniLM-L6-v2: onnx/model.onnx and tokenizer.json.")
+      description = "The folder of an embedding model, such as all-MiniLM-L6-v2.")
   Path model = Path.of("");
 
   @Option(names = "--query", description = "What to look for. Default: ${DEFAULT-VALUE}")
@@ -53,40 +54,42 @@ public final class SemanticSearch extends Example {
   @Override
   void run() throws IOException {
     List<String> lines = lines();
-    try (var session = open(model.resolve("onnx/model.onnx"));
-        var tokenizer = Tokenizer.forSentences(model, SentenceEmbedder.MAX_TOKENS);
-        var embedder = new SentenceEmbedder(session, tokenizer)) {
+    try (var embedder = OrtEmbedder.builder(model).device(device).open()) {
       long start = System.nanoTime();
-      List<float[]> vectors = embedder.embed(lines);
+      float[][] vectors = embedder.embedDocuments(lines);
       double indexing = secondsSince(start);
 
-      float[] wanted = embedder.embed(List.of(query)).getFirst();
+      float[] wanted = embedder.embedQuery(query);
       out.println("Nearest to \"" + query + "\":");
       IntStream.range(0, lines.size())
-          .mapToObj(i -> new Match(lines.get(i), SentenceEmbedder.dot(wanted, vectors.get(i))))
+          .mapToObj(i -> new Match(lines.get(i), dot(wanted, vectors[i])))
           .sorted(Comparator.comparingDouble(Match::similarity).reversed())
           .limit(MATCHES)
           .forEach(match -> out.printf("  %5s  %s%n", decimal(match.similarity()), match.line()));
 
       out.println();
-      printDevice(session);
+      printDevice(embedder.device(), embedder.deviceReason());
       print("Indexed", lines.size() + " lines in " + decimal(indexing) + " s");
       timeQuery(embedder);
     }
   }
 
-  private void timeQuery(SentenceEmbedder embedder) {
+  private void timeQuery(OrtEmbedder embedder) {
     OrtTransfers before = OrtDevices.transfers();
     double[] seconds = new double[TIMED_RUNS];
     for (int run = 0; run < TIMED_RUNS; run++) {
       long start = System.nanoTime();
-      embedder.embed(List.of(query));
+      embedder.embedQuery(query);
       seconds[run] = secondsSince(start);
     }
     Arrays.sort(seconds);
     String median = decimal(1000 * seconds[TIMED_RUNS / 2]);
     print("Latency", median + " ms to embed the query, the median of " + TIMED_RUNS + " runs");
     printMoved(OrtDevices.transfers().minus(before), TIMED_RUNS, "query");
+  }
+
+  private static double dot(float[] left, float[] right) {
+    return IntStream.range(0, left.length).mapToDouble(i -> left[i] * right[i]).sum();
   }
 
   private List<String> lines() throws IOException {

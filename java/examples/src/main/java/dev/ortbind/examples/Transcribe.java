@@ -2,6 +2,7 @@ package dev.ortbind.examples;
 
 import dev.ortbind.OrtDevices;
 import dev.ortbind.OrtTransfers;
+import dev.ortbind.text.OrtTokenizer;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -29,7 +30,7 @@ public final class Transcribe extends Example {
   @Override
   void run() throws IOException {
     try (var recording = new Recording(file);
-        var tokenizer = Tokenizer.verbatim(model);
+        var tokenizer = OrtTokenizer.open(model);
         var encoder = open(model.resolve("encoder_model.onnx"));
         var decoder = open(model.resolve("decoder_model_merged.onnx"));
         var transcriber = new Transcriber(encoder, decoder, tokenizer)) {

@@ -5,8 +5,7 @@ import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtGenerator;
 import dev.ortbind.OrtIoBinding;
 import dev.ortbind.OrtSampling;
-import java.util.Arrays;
-import java.util.List;
+import dev.ortbind.text.OrtTokenizer;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -20,7 +19,7 @@ final class Transcriber implements AutoCloseable {
   private final OrtIoBinding encoder;
   private final OrtGenerator decoder;
 
-  Transcriber(IoBindingSession encoding, IoBindingSession decoding, Tokenizer tokenizer) {
+  Transcriber(IoBindingSession encoding, IoBindingSession decoding, OrtTokenizer tokenizer) {
     prompt =
         Stream.of("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
             .mapToLong(tokenizer::id)
@@ -32,14 +31,14 @@ final class Transcriber implements AutoCloseable {
   }
 
   /** The tokens of up to 30 seconds of sound. */
-  List<Long> transcribe(float[] samples) {
+  long[] transcribe(float[] samples) {
     try (var features = OrtDeviceTensor.of(LogMel.of(samples), 1, LogMel.BANDS, LogMel.FRAMES)) {
       encoder.bindInput("input_features", features);
     }
     encoder.run();
     try (var heard = encoder.output("last_hidden_state");
         var answer = decoder.submit(prompt, Map.of("encoder_hidden_states", heard), untilTheEnd)) {
-      return Arrays.stream(answer.await()).boxed().toList();
+      return answer.await();
     }
   }
 

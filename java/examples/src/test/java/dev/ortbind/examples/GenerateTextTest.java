@@ -9,7 +9,7 @@ import dev.ortbind.OrtIoBinding;
 import dev.ortbind.OrtKvCacheOptions;
 import dev.ortbind.OrtSampling;
 import dev.ortbind.OrtTransfers;
-import java.io.IOException;
+import dev.ortbind.text.OrtTokenizer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -93,22 +93,11 @@ final class GenerateTextTest extends ExampleTest {
   }
 
   @Test
-  void theChatPromptEqualsThatOfTheModelsOwnTemplate() throws IOException {
-    try (var tokenizer = Tokenizer.verbatim(MODEL)) {
+  void theChatPromptEqualsThatOfTheModelsOwnTemplate() {
+    try (var tokenizer = OrtTokenizer.open(MODEL)) {
       assertThat(tokenizer.encode(GenerateText.chat(python.story().question())))
           .isEqualTo(python.story().promptIds());
       assertThat(tokenizer.id(GenerateText.END)).isEqualTo(END);
-    }
-  }
-
-  @Test
-  void aCharacterThatSpansTokensIsStreamedWhole() throws IOException {
-    String text = "Zürich 🦊 東京";
-    try (var tokenizer = Tokenizer.verbatim(MODEL)) {
-      var stream = new TextStream(tokenizer);
-      List<String> pieces = Arrays.stream(tokenizer.encode(text)).mapToObj(stream::add).toList();
-      assertThat(pieces).contains("");
-      assertThat(String.join("", pieces)).isEqualTo(text);
     }
   }
 

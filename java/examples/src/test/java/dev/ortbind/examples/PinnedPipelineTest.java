@@ -3,12 +3,14 @@ package dev.ortbind.examples;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -116,7 +118,11 @@ final class PinnedPipelineTest extends ExampleTest {
   private static Object ledger(String name) {
     try (Arena arena = Arena.ofConfined()) {
       return simulator(
-          "count", FunctionDescriptor.of(JAVA_LONG, ADDRESS), arena.allocateFrom(name));
+          "count",
+          FunctionDescriptor.of(JAVA_LONG, ADDRESS),
+          arena
+              .allocate(name.length() + 1L)
+              .copyFrom(MemorySegment.ofArray(name.getBytes(US_ASCII))));
     }
   }
 

@@ -8,7 +8,7 @@ import dev.ortbind.OrtBatcher;
 import dev.ortbind.OrtDeviceTensor;
 import dev.ortbind.OrtReduction;
 import dev.ortbind.OrtRunResult;
-import java.io.IOException;
+import dev.ortbind.text.OrtTokenizer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +33,7 @@ final class ReducedEmbeddingTest extends ExampleTest {
       reference("MINILM", Reference.class).samples().subList(0, ON_CPU ? 24 : 4);
 
   @Test
-  void aPaddedBatchGivesPythonsEmbeddings() throws IOException {
+  void aPaddedBatchGivesPythonsEmbeddings() {
     List<long[]> sentences = tokenize();
     try (IoBindingSession session = openReducing();
         OrtRunResult result =
@@ -46,7 +46,7 @@ final class ReducedEmbeddingTest extends ExampleTest {
   }
 
   @Test
-  void eachCallerOfABatcherGetsPythonsEmbedding() throws IOException {
+  void eachCallerOfABatcherGetsPythonsEmbedding() {
     List<long[]> sentences = tokenize();
     try (IoBindingSession session = openReducing();
         OrtBatcher batcher =
@@ -76,9 +76,10 @@ final class ReducedEmbeddingTest extends ExampleTest {
         .open();
   }
 
-  private List<long[]> tokenize() throws IOException {
-    try (var tokenizer = Tokenizer.forSentences(MODEL, SentenceEmbedder.MAX_TOKENS)) {
-      List<long[]> sentences = python.stream().map(Embedding::text).map(tokenizer::encode).toList();
+  private List<long[]> tokenize() {
+    try (var tokenizer = OrtTokenizer.open(MODEL)) {
+      List<long[]> sentences =
+          python.stream().map(Embedding::text).map(tokenizer::encodeForModel).toList();
       assertThat(sentences.stream().map(tokens -> tokens.length).distinct()).hasSizeGreaterThan(1);
       return sentences;
     }

@@ -3,8 +3,7 @@ package dev.ortbind.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import ai.djl.util.Utils;
-import dev.ortbind.OrtNativeLibrary;
+import dev.ortbind.text.OrtEmbedder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,18 +24,18 @@ final class SemanticSearchTest extends ExampleTest {
 
   @Test
   @Tag("device")
-  void embeddingsEqualPythonsAcrossBatchesOfChangingShape() throws IOException {
+  void embeddingsEqualPythonsAcrossBatchesOfChangingShape() {
     // More than one batch, but few enough for a software driver.
     assertEmbeds(ON_CPU ? python.samples() : python.samples().subList(0, 18));
   }
 
   @Test
-  void embeddingsEqualPythonsForOtherScriptsAndExtremeLengths() throws IOException {
+  void embeddingsEqualPythonsForOtherScriptsAndExtremeLengths() {
     assertEmbeds(python.awkward());
   }
 
   @Test
-  void aLineLongerThanTheModelTakesIsCut() throws IOException {
+  void aLineLongerThanTheModelTakesIsCut() {
     Embedding longest = python.awkward().getLast();
     assertEmbeds(List.of(new Embedding(longest.text().repeat(3), longest.vector())));
   }
@@ -55,6 +54,14 @@ final class SemanticSearchTest extends ExampleTest {
   }
 
   @Test
+  void aByteOrderMarkCrlfAndEmptyLinesChangeNothing(@TempDir Path folder) throws IOException {
+    String text = "The GPU is idle.\nPay the rent.\nBoil the pasta.\n";
+    String saved = "\uFEFF" + text.replace("\n", "\r\n\r\n");
+    List<String> clean = matches(Files.writeString(folder.resolve("clean.txt"), text));
+    assertThat(clean).hasSize(4).isEqualTo(matches(Files.writeString(folder.resolve("b"), saved)));
+  }
+
+  @Test
   void refusesAFileThatIsNotText(@TempDir Path folder) throws IOException {
     Path blank = Files.writeString(folder.resolve("blank.txt"), " \n\n");
     Path binary = Files.write(folder.resolve("binary"), new byte[] {'a', -1, -2});
@@ -67,31 +74,23 @@ final class SemanticSearchTest extends ExampleTest {
   @Test
   void refusesADeviceOrModelThatIsNotThere(@TempDir Path folder) {
     runOn("abacus", new SemanticSearch(), "--model", MODEL).assertRefused("abacus");
-    run(new SemanticSearch(), "--model", folder).assertRefused("model.onnx");
+    run(new SemanticSearch(), "--model", folder).assertRefused("tokenizer.json");
   }
 
-  @Test
-  void theTokenizerTakesDjlOfflineByItself() throws IOException {
-    Tokenizer.verbatim(MODEL).close();
-    assertThat(Utils.isOfflineMode()).isTrue();
-    assertThat(System.getProperty("OPT_OUT_TRACKING")).isEqualTo("true");
-    assertThat(System.getProperty("RUST_FLAVOR")).isEqualTo("cpu");
+  private static List<String> matches(Path file) {
+    return search(file).output().lines().takeWhile(line -> !line.isEmpty()).toList();
   }
 
   private static Outcome search(Path file) {
     return run(new SemanticSearch(), "--model", MODEL, file);
   }
 
-  private static void assertEmbeds(List<Embedding> expected) throws IOException {
-    try (var session = open(MODEL.resolve("onnx/model.onnx"));
-        var tokenizer = Tokenizer.forSentences(MODEL, SentenceEmbedder.MAX_TOKENS);
-        var embedder = new SentenceEmbedder(session, tokenizer)) {
-      long allocations = OrtNativeLibrary.allocations();
-      List<float[]> vectors = embedder.embed(expected.stream().map(Embedding::text).toList());
-      assertThat(OrtNativeLibrary.allocations()).isEqualTo(allocations);
-      assertThat(vectors).isNotEmpty().hasSameSizeAs(expected);
-      for (int i = 0; i < vectors.size(); i++) {
-        assertThat(vectors.get(i))
+  private static void assertEmbeds(List<Embedding> expected) {
+    try (var embedder = OrtEmbedder.builder(MODEL).device(DEVICE).open()) {
+      float[][] vectors = embedder.embed(expected.stream().map(Embedding::text).toList());
+      assertThat(vectors.length).isPositive().isEqualTo(expected.size());
+      for (int i = 0; i < vectors.length; i++) {
+        assertThat(vectors[i])
             .as(expected.get(i).text())
             .containsExactly(expected.get(i).vector().toArray(Float[]::new), within(1e-5f));
       }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ortbind.OrtDevices;
 import dev.ortbind.OrtTransfers;
+import dev.ortbind.text.OrtTokenizer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -48,13 +49,14 @@ final class TranscribeTest extends ExampleTest {
   @Tag("cpu")
   @Tag("device")
   void tokensEqualPythonsForOneRecordingAfterAnother() throws IOException {
-    try (var tokenizer = Tokenizer.verbatim(MODEL);
+    try (var tokenizer = OrtTokenizer.open(MODEL);
         var encoder = open(MODEL.resolve("encoder_model.onnx"));
         var decoder = open(MODEL.resolve("decoder_model_merged.onnx"));
         var transcriber = new Transcriber(encoder, decoder, tokenizer)) {
       for (Transcript expected : List.of(python.whole(), python.ending())) {
         OrtTransfers before = OrtDevices.transfers();
-        assertThat(transcriber.transcribe(expected.sound())).isEqualTo(expected.tokens());
+        assertThat(transcriber.transcribe(expected.sound()))
+            .containsExactly(expected.tokens().toArray(Long[]::new));
         long choices = (expected.tokens().size() + 1L) * 12;
         assertThat(OrtDevices.transfers().minus(before).deviceToHostBytes())
             .isEqualTo(ON_CPU ? 0 : choices);
