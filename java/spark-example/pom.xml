@@ -34,9 +34,14 @@
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
     <dependency>
-      <groupId>ai.djl.huggingface</groupId>
-      <artifactId>tokenizers</artifactId>
-      <version>0.36.0</version>
+      <groupId>dev.ortbind</groupId>
+      <artifactId>ortbind-text</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>com.hubspot.jinjava</groupId>
+          <artifactId>jinjava</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

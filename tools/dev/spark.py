@@ -1,6 +1,9 @@
 """What the tests and the benchmark of Spark share."""
 
-from tools.dev import examples
+from pathlib import Path
+
+from tools.dev import examples, maven
+from tools.dev.fetch import pip
 from tools.dev.paths import ROOT
 from tools.dev.process import Environment
 
@@ -13,6 +16,16 @@ SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
 }
+
+
+def oldest() -> Path:
+    """The home of the oldest supported Spark, which is PySpark's folder."""
+    return next(pip.environment("pyspark").parent.glob("lib/*/site-packages/pyspark"))
+
+
+def text_jars() -> list[Path]:
+    """What ortbind-text needs in order to embed, and Spark does not have."""
+    return [jar for jar in maven.classpath("ortbind-text") if "/ai/djl/" in jar.as_posix()]
 
 
 def configure(env: Environment, *jvm_options: str) -> None:

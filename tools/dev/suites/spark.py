@@ -15,16 +15,21 @@ LEFT_OUT = {
 }
 
 
-def run(request: Request) -> Counts:
+def environment(request: Request) -> Environment:
     env = request.target.environment()
     # These JVMs are short-lived, so the optimising compiler only costs time.
     spark.configure(env, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-    on_cpu = request.target_name == "cpu"
-    if on_cpu:
+    if request.target_name == "cpu":
         library = f"lib/lib{OPERATORS}{onnxruntime.LIBRARY_SUFFIX}"
         env["ORTBIND_TEST_OPERATORS"] = str(cmake.build(OPERATORS, parts=["tests"]) / library)
         env["ORTBIND_TEST_OFFICIAL_JAR"] = str(maven.artifact("onnxruntime"))
         env["ORTBIND_CACHE"] = str(DEPS / "cache/ortbind")
+    return env
+
+
+def run(request: Request) -> Counts:
+    env = environment(request)
+    on_cpu = request.target_name == "cpu"
     if request.arguments == ["EmbedParquetTest"]:
         return _example(env)
     flags = [f"-DexcludedGroups={LEFT_OUT[request.target_name]}", *request.arguments]
@@ -36,7 +41,7 @@ def _example(env: Environment) -> Counts:
     minilm = real_models.minilm()
     reference = examples.reference("embeddings", minilm, spark.SENTENCES)
     files = {"ORTBIND_TEST_MINILM": str(minilm), "ORTBIND_TEST_MINILM_REFERENCE": str(reference)}
-    return surefire.run("spark-example", ["-Dspark.skipTests=true"], env | files)
+    return surefire.run("spark-example", [], env | files)
 
 
 SUITE = Suite("JUnit on Spark, in one process and on a cluster on loopback", run, targets.ALL)

@@ -7,9 +7,9 @@ import java.util.Optional;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 
 /**
@@ -28,11 +28,13 @@ enum Elements {
   static Optional<Elements> between(DataType column, ElementType tensor) {
     return Optional.ofNullable(
         switch (column) {
-          case IntegralType _ when isInteger(tensor) -> LONGS;
-          case IntegralType _, FloatType _, DoubleType _ when isFloating(tensor) -> DOUBLES;
-          case BooleanType _ when tensor == ElementType.BOOL -> BOOLEANS;
-          case StringType _ when tensor == ElementType.STRING -> STRINGS;
-          case BinaryType _ when tensor == ElementType.UINT8 || tensor == ElementType.INT8 -> BYTES;
+          case IntegralType unused when isInteger(tensor) -> LONGS;
+          case NumericType number when !(number instanceof DecimalType) && isFloating(tensor) ->
+              DOUBLES;
+          case BooleanType unused when tensor == ElementType.BOOL -> BOOLEANS;
+          case StringType unused when tensor == ElementType.STRING -> STRINGS;
+          case BinaryType unused when tensor == ElementType.UINT8 || tensor == ElementType.INT8 ->
+              BYTES;
           default -> null;
         });
   }
@@ -44,7 +46,7 @@ enum Elements {
     };
   }
 
-  private static boolean isInteger(ElementType type) {
+  static boolean isInteger(ElementType type) {
     return switch (type) {
       case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64 -> true;
       default -> false;

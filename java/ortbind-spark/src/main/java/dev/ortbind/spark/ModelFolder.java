@@ -12,8 +12,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.SparkContext;
 
 /** A temporary copy of a model's files, there for as long as it takes to load or ship them. */
@@ -23,6 +27,7 @@ final class ModelFolder implements AutoCloseable {
 
   private final Path root;
   private final List<String> names = new ArrayList<>(); // The model's own file comes first.
+  private String entry = "";
 
   private interface Filler {
     void fill(ModelFolder folder) throws IOException;
@@ -34,16 +39,34 @@ final class ModelFolder implements AutoCloseable {
 
   /** On the driver: copies the files from wherever Hadoop can read them. */
   static ModelFolder fetch(
-      Configuration hadoop, String model, List<String> externalData, List<String> libraries) {
+      Configuration hadoop,
+      String model,
+      Optional<String> onnxFile,
+      List<String> externalData,
+      List<String> libraries) {
     var source = new org.apache.hadoop.fs.Path(model);
     return create(
         "cannot read the model " + model,
         folder -> {
-          folder.copy(hadoop, source, MODEL + source.getName());
+          folder.entry = MODEL + source.getName();
+          boolean isFolder = source.getFileSystem(hadoop).getFileStatus(source).isDirectory();
+          if (isFolder) {
+            for (String name : embedderFiles(hadoop, source, onnxFile)) {
+              folder.copy(
+                  hadoop, new org.apache.hadoop.fs.Path(source, name), folder.entry + "/" + name);
+            }
+            Files.createDirectories(folder.resolve(folder.entry));
+          } else {
+            folder.copy(hadoop, source, folder.entry);
+          }
           for (String name : externalData) {
             requireInsideFolder(name);
-            var weights = new org.apache.hadoop.fs.Path(source.getParent(), name);
-            folder.copy(hadoop, weights, MODEL + name);
+            var weights =
+                new org.apache.hadoop.fs.Path(isFolder ? source : source.getParent(), name);
+            String place = (isFolder ? folder.entry + "/" : MODEL) + name;
+            if (!folder.names.contains(place)) {
+              folder.copy(hadoop, weights, place);
+            }
           }
           for (String path : libraries) {
             var library = new org.apache.hadoop.fs.Path(path);
@@ -52,21 +75,38 @@ final class ModelFolder implements AutoCloseable {
         });
   }
 
-  /** On an executor: writes the broadcast files out. */
-  static ModelFolder restore(List<ShippedFile> files) {
+  /** Writes the broadcast files out. */
+  static ModelFolder restore(ShippedModel model) {
     return create(
         "cannot write the model to java.io.tmpdir",
         folder -> {
-          for (ShippedFile file : files) {
+          folder.entry = model.entry();
+          for (ShippedFile file : model.files()) {
             file.writeTo(folder.add(file.name()));
           }
         });
   }
 
+  static boolean isLibrary(String name) {
+    return name.startsWith(LIBRARIES);
+  }
+
+  /** The name of the file or folder that the user gave. */
+  String entry() {
+    return entry;
+  }
+
+  Path resolve(String name) {
+    return root.resolve(name);
+  }
+
   IoBindingSession.Builder sessionBuilder() {
-    IoBindingSession.Builder builder = IoBindingSession.builder(root.resolve(names.getFirst()));
+    return addLibraries(IoBindingSession.builder(resolve(names.getFirst())));
+  }
+
+  IoBindingSession.Builder addLibraries(IoBindingSession.Builder builder) {
     for (String name : names) {
-      if (name.startsWith(LIBRARIES)) {
+      if (isLibrary(name)) {
         builder.customOpLibrary(root.resolve(name));
       }
     }
@@ -112,6 +152,36 @@ final class ModelFolder implements AutoCloseable {
       System.getLogger("dev.ortbind.spark")
           .log(System.Logger.Level.WARNING, "Cannot delete " + root, failure);
     }
+  }
+
+  /**
+   * The settings in a model's folder, and its ONNX file with the weights that are named after it. A
+   * folder from a hub also has other formats and variants, which may be gigabytes.
+   */
+  private static List<String> embedderFiles(
+      Configuration hadoop, org.apache.hadoop.fs.Path folder, Optional<String> onnxFile)
+      throws IOException {
+    onnxFile.ifPresent(ModelFolder::requireInsideFolder);
+    List<String> all = list(folder.getFileSystem(hadoop), folder, "");
+    String wanted =
+        onnxFile.orElse(
+            all.stream().anyMatch(name -> name.matches("(onnx/)?model.onnx")) ? "model.onnx" : "");
+    Pattern needed =
+        Pattern.compile(
+            ".*\\.json|"
+                + (wanted.isEmpty() ? ".*\\.onnx" : "(onnx/)?" + Pattern.quote(wanted))
+                + ".*");
+    return all.stream().filter(needed.asMatchPredicate()).sorted().toList();
+  }
+
+  private static List<String> list(
+      FileSystem system, org.apache.hadoop.fs.Path folder, String prefix) throws IOException {
+    var found = new ArrayList<String>();
+    for (FileStatus each : system.listStatus(folder, path -> !path.getName().startsWith("."))) {
+      String name = prefix + each.getPath().getName();
+      found.addAll(each.isDirectory() ? list(system, each.getPath(), name + "/") : List.of(name));
+    }
+    return found;
   }
 
   private static ModelFolder create(String onFailure, Filler filler) {

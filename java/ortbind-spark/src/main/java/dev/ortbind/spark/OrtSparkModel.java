@@ -3,23 +3,24 @@ package dev.ortbind.spark;
 import dev.ortbind.IoBindingSession;
 import dev.ortbind.OrtBindException;
 import dev.ortbind.OrtBindException.Code;
+import dev.ortbind.spark.internal.NewColumns;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkContext;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -42,12 +43,12 @@ public final class OrtSparkModel implements AutoCloseable {
 
   private final SparkContext context;
   private final ShippedModel model;
-  private final Signature signature;
+  private final ColumnMapping columns;
 
-  private OrtSparkModel(SparkContext context, ShippedModel model, Signature signature) {
+  private OrtSparkModel(SparkContext context, ShippedModel model, ColumnMapping columns) {
     this.context = context;
     this.model = model;
-    this.signature = signature;
+    this.columns = columns;
   }
 
   /** The settings of a model. Names of inputs and outputs are checked by {@link #load}. */
@@ -59,9 +60,11 @@ public final class OrtSparkModel implements AutoCloseable {
     private final List<String> libraries = new ArrayList<>();
     private final Map<String, String> inputColumns = new HashMap<>();
     private final Map<String, String> outputColumns = new LinkedHashMap<>();
+    private final Set<String> vectorOutputs = new HashSet<>();
     private final Map<String, Double> padding = new HashMap<>();
     private final Map<String, String> config = new HashMap<>();
     private final Map<String, String> providerOptions = new HashMap<>();
+    private final Map<String, String> embeddingOptions = new HashMap<>();
     private String device = Placement.ASSIGNED;
     private int batchSize = DEFAULT_BATCH_SIZE;
 
@@ -78,6 +81,14 @@ public final class OrtSparkModel implements AutoCloseable {
     /** Adds an output as a column. If none is named, all are added under their own names. */
     public Builder output(String output, String column) {
       outputColumns.put(output, Objects.requireNonNull(column, "column"));
+      vectorOutputs.remove(output);
+      return this;
+    }
+
+    /** Like {@link #output}, as MLlib's dense vectors. It must have two axes and hold floats. */
+    public Builder vectorOutput(String output, String column) {
+      output(output, column);
+      vectorOutputs.add(output);
       return this;
     }
 
@@ -142,32 +153,88 @@ public final class OrtSparkModel implements AutoCloseable {
     }
 
     /**
+     * Changes how an embedding model's folder is used. The keys {@code dimensions}, {@code
+     * longText}, {@code maxTokens}, {@code normalize}, {@code onnxFile}, {@code output}, {@code
+     * pooling} and {@code prompt} are the methods of {@code OrtEmbedder.Builder}. {@code kind} is
+     * {@code query} or {@code document}, for the model's own prompt.
+     */
+    public Builder embeddingOption(String key, String value) {
+      embeddingOptions.put(key, Objects.requireNonNull(value, "value"));
+      return this;
+    }
+
+    /**
      * Reads the model, checks it on the driver's CPU and broadcasts it. Later changes to its files
      * have no effect.
      *
      * @throws OrtBindException if it cannot be read, or does not fit these settings or a table
      */
     public OrtSparkModel load(SparkSession spark) {
-      SparkContext context = spark.sparkContext();
       var hadoop = spark.sessionState().newHadoopConf();
-      try (var files = ModelFolder.fetch(hadoop, path, externalData, libraries)) {
-        Signature signature;
-        try (IoBindingSession session = files.inspect(path)) {
-          signature = new Signature(session, inputColumns, outputColumns, padding, batchSize);
-        }
+      var onnxFile = Optional.ofNullable(embeddingOptions.get(EmbeddingOptions.ONNX_FILE));
+      return load(spark, ModelFolder.fetch(hadoop, path, onnxFile, externalData, libraries));
+    }
+
+    /** The same from files that have been read already, which it closes. */
+    OrtSparkModel load(SparkSession spark, ModelFolder files) {
+      SparkContext context = spark.sparkContext();
+      try (files) {
+        Path entry = files.resolve(files.entry());
+        ColumnMapping columns =
+            Files.isDirectory(entry) ? textColumns(entry) : tensorColumns(files);
         var model =
             new ShippedModel(
                 UUID.randomUUID(),
+                files.entry(),
                 files.broadcast(context),
                 device,
                 Map.copyOf(config),
                 Map.copyOf(providerOptions));
-        return new OrtSparkModel(context, model, signature);
+        return new OrtSparkModel(context, model, columns);
+      }
+    }
+
+    private ColumnMapping tensorColumns(ModelFolder files) {
+      if (!embeddingOptions.isEmpty()) {
+        throw new OrtBindException(
+            Code.INVALID_ARGUMENT, "embedding options are for a model's folder, not for " + path);
+      }
+      try (IoBindingSession session = files.inspect(path)) {
+        var signature = new Signature(session, inputColumns, outputColumns, padding, batchSize);
+        return new TensorColumns(signature, Set.copyOf(vectorOutputs));
+      }
+    }
+
+    private ColumnMapping textColumns(Path folder) {
+      if (!padding.isEmpty()) {
+        throw new OrtBindException(Code.INVALID_ARGUMENT, "an embedding model pads by itself");
+      }
+      String text = TextColumns.column(inputColumns, TextColumns.INPUT);
+      String embedding = TextColumns.column(outputColumns, TextColumns.OUTPUT);
+      try {
+        var options = new EmbeddingOptions(Map.copyOf(embeddingOptions));
+        int dimensions = options.dimensions(folder);
+        return new TextColumns(text, embedding, !vectorOutputs.isEmpty(), dimensions, options);
+      } catch (NoClassDefFoundError missing) {
+        throw new OrtBindException(
+            Code.RUNTIME_UNAVAILABLE,
+            "%s is a folder, and embedding text needs ortbind-text and its dependencies, but Spark"
+                    .formatted(path)
+                + " has no class "
+                + missing.getMessage());
+      } catch (OrtBindException failure) {
+        // The user does not know the temporary copy.
+        String message = String.valueOf(failure.getMessage()).replace(folder.toString(), path);
+        throw new OrtBindException(failure.code(), message);
       }
     }
   }
 
-  /** Starts the settings for a model at any path or URI that Spark's driver can read. */
+  /**
+   * Starts the settings for a model at any path or URI that Spark's driver can read. That is an
+   * ONNX file, or the folder of an embedding model, whose input is {@code text} and whose output is
+   * {@code embedding}.
+   */
   public static Builder builder(String path) {
     return new Builder(path);
   }
@@ -176,16 +243,13 @@ public final class OrtSparkModel implements AutoCloseable {
    * Returns the same rows, in the same order, with a column for each output. It is lazy, and works
    * on streams too. A row with a null anywhere in its inputs gets null outputs.
    *
+   * <p>As with {@code withColumn}, the other columns are untouched, and Spark can still prune them
+   * and push down filters on them. Unlike there, an output never replaces a column.
+   *
    * @throws OrtBindException if the schema does not fit the model; no task has started by then
    */
   public Dataset<Row> transform(Dataset<?> rows) {
-    if (CLOSED.contains(model.id())) {
-      throw new IllegalStateException("this OrtSparkModel is closed");
-    }
-    String caseSensitive = rows.sparkSession().conf().get("spark.sql.caseSensitive");
-    Plan plan = Plan.of(signature, rows.schema(), Boolean.parseBoolean(caseSensitive));
-    var function = new RowStream.Factory(plan, model, Set.copyOf(CLOSED));
-    return mapByPosition(rows, function, plan.schema());
+    return plan(rows.schema(), rows.sparkSession()).addTo(rows);
   }
 
   /**
@@ -204,21 +268,23 @@ public final class OrtSparkModel implements AutoCloseable {
     }
   }
 
-  /** Names may repeat, which Spark cannot map over, and metadata is lost on the way. */
-  private static Dataset<Row> mapByPosition(
-      Dataset<?> rows, RowStream.Factory function, StructType schema) {
-    var numbered = new StructType();
-    var restored = new ArrayList<Column>();
-    for (StructField field : schema.fields()) {
-      String position = "_" + numbered.length();
-      numbered = numbered.add(position, field.dataType(), field.nullable());
-      restored.add(functions.col(position).as(field.name(), field.metadata()));
+  /** The schema that {@link #transform} would give. */
+  StructType transformSchema(StructType schema, SparkSession spark) {
+    StructType result = schema;
+    for (StructField added : plan(schema, spark).schema().fields()) {
+      result = result.add(added);
     }
-    return rows.toDF(Arrays.copyOf(numbered.fieldNames(), rows.schema().length()))
-        // Without a real projection here, Spark would pass on the very objects that an earlier
-        // function made, whatever their classes, and even if it goes on to reuse them.
-        .withColumn("unused", functions.lit(true))
-        .mapPartitions(function, Encoders.row(numbered))
-        .select(restored.toArray(Column[]::new));
+    return result;
+  }
+
+  ShippedModel shipped() {
+    return model;
+  }
+
+  private NewColumns plan(StructType schema, SparkSession spark) {
+    if (CLOSED.contains(model.id())) {
+      throw new IllegalStateException("this OrtSparkModel is closed");
+    }
+    return columns.plan(SourceColumns.of(schema, spark), model, Set.copyOf(CLOSED));
   }
 }

@@ -1,5 +1,6 @@
 package dev.ortbind.spark;
 
+import dev.ortbind.spark.internal.RowFunction;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
@@ -9,16 +10,14 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Row;
-import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's rows with their outputs, in order. It reads a few batches ahead to find rows of
  * like shape, and runs nothing until a row is due.
  */
-final class RowStream implements Iterator<Row> {
+final class RowStream implements RowFunction.Results {
   private static final int WINDOW_BATCHES = 8;
 
   /** Large rows, such as images, are read ahead by as few batches as hold this many elements. */
@@ -32,19 +31,13 @@ final class RowStream implements Iterator<Row> {
   private @Nullable BatchRunner runner;
 
   /** What Spark sends to its executors. */
-  record Factory(Plan plan, ShippedModel model, Set<UUID> closedModels)
-      implements MapPartitionsFunction<Row, Row> {
+  record Factory(Plan plan, ShippedModel model, Set<UUID> closedModels) implements RowFunction {
     @Override
-    public Iterator<Row> call(Iterator<Row> rows) {
+    public Results apply(Iterator<Row> rows) {
       ExecutorSessions.unload(closedModels);
-      TaskContext task = TaskContext.get();
-      Placement placement = Placement.of(model.device(), task);
-      var stream =
-          new RowStream(
-              rows, plan, () -> BatchRunner.of(plan, ExecutorSessions.get(model, placement)));
-      // A task that fails, is killed or has a limit never reads to the end.
-      task.addTaskCompletionListener((TaskCompletionListener) _ -> stream.release());
-      return stream;
+      Placement placement = Placement.of(model.device(), TaskContext.get());
+      return new RowStream(
+          rows, plan, () -> BatchRunner.of(plan, ExecutorSessions.get(model, placement)));
     }
   }
 
@@ -58,7 +51,7 @@ final class RowStream implements Iterator<Row> {
   public boolean hasNext() {
     if (window.isEmpty() && !source.hasNext()) {
       // After a coalesce, one task goes on to many more partitions.
-      release();
+      close();
       return false;
     }
     return true;
@@ -96,7 +89,8 @@ final class RowStream implements Iterator<Row> {
     batches = Batch.assign(window, plan);
   }
 
-  private void release() {
+  @Override
+  public void close() {
     if (runner != null) {
       runner.close();
       runner = null;

@@ -37,9 +37,13 @@ record ShippedFile(String name, List<Broadcast<byte[]>> parts) implements Serial
 
   void writeTo(Path file) throws IOException {
     try (OutputStream out = Files.newOutputStream(file)) {
-      for (Broadcast<byte[]> part : parts) {
-        out.write(part.value());
-      }
+      writeTo(out);
+    }
+  }
+
+  void writeTo(OutputStream out) throws IOException {
+    for (Broadcast<byte[]> part : parts) {
+      out.write(part.value());
     }
   }
 

@@ -118,7 +118,7 @@ class ClusterTest {
   /** What each of two tasks, which start together and so on both executors, finds alive. */
   private long[] liveObjects(OrtSparkModel running) {
     Dataset<Row> rows = cluster.spark.range(0, 2, 1, 2).selectExpr("array(1) ids", "array(1) mask");
-    MapFunction<Row, Long> count = _ -> OrtNativeLibrary.liveObjects();
+    MapFunction<Row, Long> count = unused -> OrtNativeLibrary.liveObjects();
     return running.transform(rows).map(count, Encoders.LONG()).collectAsList().stream()
         .mapToLong(Long::longValue)
         .toArray();

@@ -2,12 +2,14 @@ package dev.ortbind.spark;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
@@ -84,7 +86,13 @@ class GpuTest {
       var symbol = SymbolLookup.libraryLookup(library, arena).find("cuda_sim_count").orElseThrow();
       MethodHandle count =
           Linker.nativeLinker().downcallHandle(symbol, FunctionDescriptor.of(JAVA_LONG, ADDRESS));
-      return name + " " + (long) count.invokeExact(arena.allocateFrom(name));
+      return name
+          + " "
+          + (long)
+              count.invokeExact(
+                  arena
+                      .allocate(name.length() + 1L)
+                      .copyFrom(MemorySegment.ofArray(name.getBytes(US_ASCII))));
     } catch (Throwable failure) {
       throw new IllegalStateException("cannot read the simulator's ledger", failure);
     }

@@ -37,6 +37,19 @@ class PlacementTest {
         .isEqualTo(threads);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "local, 1",
+    "local[3], 3",
+    "'local[3, 2]', 3",
+    "local[*], 8",
+    "spark://a:1, 8",
+    "yarn, 1"
+  })
+  void anExecutorHasTheCoresThatItsMasterGivesByDefault(String master, int cores) {
+    assertThat(Placement.defaultCores(master, 8)).isEqualTo(cores);
+  }
+
   @Test
   void aGpuAddressThatIsNoIndexIsRefused() {
     assertThatThrownBy(() -> Placement.of("", List.of("GPU-5f3a"), 1, 1))

@@ -86,7 +86,7 @@ class RowsTest extends LocalTest {
     READ.set(0);
     Dataset<Row> endless =
         range(Long.MAX_VALUE / 2, "array(id, 1) as x")
-            .filter((FilterFunction<Row>) _ -> READ.incrementAndGet() > 0);
+            .filter((FilterFunction<Row>) unused -> READ.incrementAndGet() > 0);
     Dataset<Row> result = load(model("linear").batchSize(10)).transform(endless);
     assertThat(result.takeAsList(1)).hasSize(1);
     assertThat(READ.getAndSet(0)).isEqualTo(8 * 10);

@@ -1,5 +1,6 @@
 package dev.ortbind.spark;
 
+import static dev.ortbind.OrtBindException.Code.TYPE_MISMATCH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
@@ -46,6 +47,27 @@ class TypesTest extends LocalTest {
     OrtSparkModel model = load(model("table_of_types").input("int8", "uint16"));
 
     assertJobFails(model.transform(everyType()), "column \"uint16\"", "input \"int8\"", "65535");
+  }
+
+  @Test
+  void wholeDecimalsFeedIntegersExactly() {
+    OrtSparkModel model = load(model("table_of_tokens").output("running", "sums"));
+    String whole = "array(cast(%s as decimal(38, 0))) ids";
+
+    Dataset<Row> odd = range(1, whole.formatted("9007199254740993"), "array(1) mask");
+    assertThat(json(model.transform(odd), "sums")).containsExactly("[9007199254740993]");
+    Dataset<Row> huge = range(1, whole.formatted("1e20"), "array(1) mask");
+    assertJobFails(model.transform(huge), "column \"ids\"", "100000000000000000000");
+    Dataset<Row> fraction = range(1, "array(1.5) ids", "array(1) mask");
+    assertRefused(() -> model.transform(fraction), TYPE_MISMATCH, "int64", "cast");
+  }
+
+  @Test
+  void onlyARowOfFloatsCanBeAVector() {
+    assertRefused(
+        () -> load(model("table_of_grids").vectorOutput("y", "y")), TYPE_MISMATCH, "two axes");
+    assertRefused(
+        () -> load(model("table_of_tokens").vectorOutput("running", "y")), TYPE_MISMATCH, "int64");
   }
 
   @Test

@@ -10,6 +10,7 @@ import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import dev.ortbind.spark.OrtSparkModel;
+import dev.ortbind.text.OrtTokenizer;
 import java.io.IOException;
 import java.nio.FloatBuffer;
 import java.nio.file.Path;
@@ -28,10 +29,12 @@ import org.jspecify.annotations.Nullable;
  * local mode. Both have one session of one thread, and go from Parquet to Parquet.
  */
 public final class UdfRace {
+  private static final int WIDTH = 384;
   private static final int WARM_UP_ROUNDS = 1;
   private static final float TOLERANCE = 1e-4f;
 
   private static @Nullable OrtSession official;
+  private static @Nullable OrtTokenizer tokenizer;
 
   private UdfRace() {}
 
@@ -43,15 +46,15 @@ public final class UdfRace {
     Path folder = Path.of(arguments[0]);
     String[] outputs = {arguments[2] + "/ortbind", arguments[2] + "/udf"};
     try (SparkSession spark = SparkSession.builder().getOrCreate();
-        OrtSparkModel model = EmbedParquet.load(spark, folder);
+        OrtSparkModel model = OrtSparkModel.builder(arguments[0]).load(spark);
+        OrtTokenizer words = OrtTokenizer.open(folder);
         OrtSession session = openOfficial(folder)) {
       official = session;
-      Tokenizer tokenizer = Tokenizer.ship(spark, folder);
+      tokenizer = words;
       String input = arguments[2] + "/sentences";
       spark.read().json(arguments[1]).write().parquet(input);
       Dataset<Row> sentences = spark.read().parquet(input);
-      List<Dataset<Row>> sides =
-          List.of(EmbedParquet.embed(sentences, tokenizer, model), byUdf(sentences, tokenizer));
+      List<Dataset<Row>> sides = List.of(model.transform(sentences), byUdf(sentences));
       long rows = sentences.count();
       for (int round = -WARM_UP_ROUNDS; round < Integer.parseInt(arguments[3]); round++) {
         double[] rates = new double[2];
@@ -77,8 +80,9 @@ public final class UdfRace {
     }
   }
 
-  private static Dataset<Row> byUdf(Dataset<Row> sentences, Tokenizer tokenizer) {
-    UDF1<String, float[]> embed = text -> embed(tokenizer.encode(text));
+  private static Dataset<Row> byUdf(Dataset<Row> sentences) {
+    UDF1<String, float[]> embed =
+        text -> embed(Objects.requireNonNull(tokenizer).encodeForModel(text));
     return sentences.withColumn(
         "embedding", udf(embed, createArrayType(FloatType, false)).apply(col("text")));
   }
@@ -95,14 +99,26 @@ public final class UdfRace {
             Objects.requireNonNull(official)
                 .run(Map.of("input_ids", ids, "attention_mask", mask, "token_type_ids", types))) {
       FloatBuffer states = ((OnnxTensor) result.get(0)).getFloatBuffer();
-      float[] sum = new float[EmbedParquet.WIDTH];
+      float[] sum = new float[WIDTH];
       while (states.hasRemaining()) {
         for (int i = 0; i < sum.length; i++) {
           sum[i] += states.get();
         }
       }
-      return EmbedParquet.normalize(sum);
+      return normalize(sum);
     }
+  }
+
+  private static float[] normalize(float[] vector) {
+    double squares = 0;
+    for (float value : vector) {
+      squares += value * value;
+    }
+    float length = (float) Math.sqrt(squares);
+    for (int i = 0; i < vector.length; i++) {
+      vector[i] /= length;
+    }
+    return vector;
   }
 
   private static List<Float> embeddings(SparkSession spark, String file) {
@@ -112,7 +128,7 @@ public final class UdfRace {
   }
 
   private static void requireEqual(List<Float> ours, List<Float> theirs, long rows) {
-    boolean equal = ours.size() == rows * EmbedParquet.WIDTH && ours.size() == theirs.size();
+    boolean equal = ours.size() == rows * WIDTH && ours.size() == theirs.size();
     for (int i = 0; equal && i < ours.size(); i++) {
       equal = Math.abs(ours.get(i) - theirs.get(i)) <= TOLERANCE;
     }
