@@ -16,6 +16,9 @@ OURS = ("ORTBIND_", "CLASSPATH", "RAKULIB", "LD_LIBRARY_PATH", "PYTHON", "VIRTUA
 class Machine:
     """Runs commands in one folder. What it shares with the checkout is tools and downloads."""
 
+    # Before a command, this gives it 512 MiB of memory and 30 seconds of a processor.
+    LIMITED = ("sh", "-c", 'ulimit -d 524288 && ulimit -t 30 && exec "$@"', "sh")
+
     def __init__(self, folder):
         self.folder = folder
         self.env = {key: text for key, text in os.environ.items() if not key.startswith(OURS)}
@@ -53,6 +56,13 @@ class Machine:
         started = self.start(*command, **settings)
         output, _ = started.communicate()
         assert started.returncode == 0, output
+        return output
+
+    def fail(self, *command, **settings):
+        """The same for a command that must exit with 1."""
+        started = self.start(*command, **settings)
+        output, _ = started.communicate()
+        assert started.returncode == 1, output
         return output
 
     def runs_the_model(self, *command, **variables):

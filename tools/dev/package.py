@@ -5,11 +5,11 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.dev import discovery, freshness
-from tools.dev.packaging import java, native, platforms, raku
+from tools.dev import discovery, freshness, maven
+from tools.dev.packaging import java, native, platforms, python, raku
 from tools.dev.paths import BUILD, DIST
 
-KINDS = ("native", "maven", "raku")
+KINDS = ("native", "maven", "python", "raku")
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -20,8 +20,10 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("--install is for the maven package")
     names = [platforms.host().name if name == "host" else name for name in options.platform]
     chosen = [each for name, each in platforms.PLATFORMS.items() if name in names or not names]
-    # The other modules are of no use without the first.
-    modules = [name for name in java.MODULES if name in {"ortbind", *options.module}]
+    wanted = {"ortbind", *options.module}
+    if wanted & {"ortbind-langchain4j", "ortbind-spring-ai"}:
+        wanted.add("ortbind-text")
+    modules = [name for name in maven.PUBLISHED if name in wanted]
     output = options.output.resolve()
     output.mkdir(parents=True, exist_ok=True)
 
@@ -31,8 +33,10 @@ def main(arguments: Sequence[str]) -> int:
                 print(native.archive(platform, output))
         if "raku" in kinds:
             print(raku.archive(chosen, output))
+        if "python" in kinds:
+            print(python.wheel(output))
         if "maven" in kinds:
-            folder = java.repository(chosen, modules if options.module else java.MODULES, output)
+            folder = java.repository(chosen, modules if options.module else maven.PUBLISHED, output)
             print(folder)
             if options.install:
                 java.install(folder)
@@ -54,8 +58,8 @@ def _parser() -> argparse.ArgumentParser:
         "--module",
         action="append",
         default=[],
-        choices=java.MODULES,
-        help="package just this Maven module, and ortbind; may be repeated",
+        choices=maven.PUBLISHED,
+        help="package just this Maven module, and those that it needs; may be repeated",
     )
     parser.add_argument(
         "--install", action="store_true", help="install the jars into the local Maven repository"
@@ -65,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _write_checksums(folder: Path) -> None:
-    archives = sorted([*folder.glob("*.tar.gz"), *folder.glob("*.zip")])
+    archives = sorted([*folder.glob("*.tar.gz"), *folder.glob("*.zip"), *folder.glob("*.whl")])
     lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in archives]
     if lines:
         (folder / "SHA256SUMS").write_text("".join(lines))
