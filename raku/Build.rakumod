@@ -28,8 +28,9 @@ sub find-core(IO::Path $distribution, Str $file --> IO::Path) {
 
 sub compile(IO::Path $source, Str $file --> IO::Path) {
     my $folder = $source.add('build/zef');
+    my $headers = %*ENV<ORTBIND_ONNXRUNTIME_INCLUDE_DIR> // '';
     cmake('-S', $source, '-B', $folder, '-DCMAKE_BUILD_TYPE=Release', '-DORTBIND_BUILD_TESTS=OFF',
-        '-DORTBIND_BUILD_CLI=OFF');
+        '-DORTBIND_BUILD_CLI=OFF', "-DORTBIND_ONNXRUNTIME_INCLUDE_DIR=$headers");
     cmake('--build', $folder, '--config', 'Release', '--target', 'ortbind', '--parallel',
         $*KERNEL.cpu-cores);
     <lib bin bin/Release>.map({ $folder.add($_).add($file) }).first(*.f)

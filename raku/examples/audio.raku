@@ -1,7 +1,4 @@
 #!/usr/bin/env raku
-use lib $?FILE.IO.sibling('lib').absolute;
-use Audio::Resample;
-use Audio::Wav;
 use ONNXRuntime;
 
 my %*SUB-MAIN-OPTS = :named-anywhere;
@@ -18,8 +15,8 @@ multi MAIN(
     Str :$labels,           #= the names of the classes, in order, with commas between
     Str :$device = 'cpu',   #= cpu, cuda:0, webgpu, auto and so on
 ) {
-    CATCH { when X::ONNXRuntime | X::Audio::Wav { quit-with(.message) } }
-    my @samples := load($wav);
+    CATCH { when X::ONNXRuntime { quit-with(.message) } }
+    my @samples := load-audio-file($wav);
     my $onnx = ONNXRuntime.new(model-path => $model, :$device);
     LEAVE .close with $onnx;
 
@@ -37,8 +34,8 @@ multi MAIN(
     Bool :$probabilities,   #= print the probability of each chunk instead
     Str :$device = 'cpu',   #= cpu, cuda:0, webgpu, auto and so on
 ) {
-    CATCH { when X::ONNXRuntime | X::Audio::Wav { quit-with(.message) } }
-    my @samples := load($wav);
+    CATCH { when X::ONNXRuntime { quit-with(.message) } }
+    my @samples := load-audio-file($wav);
     my $onnx = ONNXRuntime.new(model-path => $model, :$device);
     LEAVE .close with $onnx;
 
@@ -53,11 +50,6 @@ multi MAIN(
         printf "speech from %.2f s to %.2f s\n", @chunks.map({ min($_ * CHUNK, +@samples) / RATE });
     }
     say 'no speech' unless @spans;
-}
-
-sub load(Str $file) {
-    my ($rate, $samples) = read-wav($file);
-    resample($samples<>, $rate, RATE)
 }
 
 sub stream(ONNXRuntime $onnx, @samples --> List) {

@@ -1,4 +1,5 @@
 use NativeCall;
+use ONNXRuntime::Audio;
 use ONNXRuntime::Batcher :internal;
 use ONNXRuntime::Binding :internal;
 use ONNXRuntime::Buffer;
@@ -33,6 +34,7 @@ ONNXRuntime - run ONNX models on the CPU or a GPU, keeping tensors where the mod
 use ONNXRuntime;
 
 my $onnx = ONNXRuntime.new(model-path => 'accent.onnx');    # also :device<cuda:0>
+my @samples := load-audio-file('speech.wav');               # mono, at 16 kHz
 my @scores = $onnx.run(@samples, (1, +@samples));           # one input: the first output, flat
 my %out = $onnx.run({ x => [[1, 2], [3, 4]], mask => [True, False] });
 say %out<y>.shape, %out<y>.list;
@@ -57,10 +59,18 @@ C<use ONNXRuntime> loads all these classes, each documented in its own module:
 =item C<ONNXRuntime::Port>, C<::Device> and C<::Runtime>
 =item C<X::ONNXRuntime>, the parent of all exceptions
 
+It also exports C<load-audio-file>, from C<ONNXRuntime::Audio>.
+
 Call C<.close> on what you make. The collector frees and reports what you forget. The results of
 C<run> need not be closed.
 
 =end pod
+
+sub EXPORT(--> Map) {
+    # A program may have a sub of this name already. Only one that is marked as a stub gives way.
+    &load-audio-file.?set_yada;
+    Map.new('&load-audio-file' => &load-audio-file)
+}
 
 #| A session: a model that is loaded on a device. Any number of threads may run it at once.
 class ONNXRuntime is ONNXRuntime::Internal::Handle {

@@ -21,19 +21,22 @@ sub describe(Parameter $parameter --> Str) {
 }
 
 #| An optional named parameter has a line of its own, so that adding one changes no other line.
-sub signatures(Method $method) {
-    $method.candidates.grep({ .package.^name ne 'Mu' | 'Any' }).map: {
-        my @parameters = .signature.params.skip.grep({ !(.slurpy && .named) });
+sub signatures(Routine $routine, Str $kind = 'method') {
+    $routine.candidates.grep({ .package.^name ne 'Mu' | 'Any' }).map: {
+        my @parameters = .signature.params.grep(!*.invocant).grep({ !(.slurpy && .named) });
         my %by-need = @parameters.classify({ .named && .optional ?? 'optional' !! 'needed' });
         my $call = "{.name}({(%by-need<needed> // ()).map(&describe).join(', ')})";
         my $result = .returns =:= Mu ?? '' !! " --> {.returns.^name}";
-        slip "method $call$result",
-            |(%by-need<optional> // ()).map({ "method $call takes {describe($_)}" })
+        slip "$kind $call$result",
+            |(%by-need<optional> // ()).map({ "$kind $call takes {describe($_)}" })
     }
 }
 
 sub MAIN(Str $module) {
     my $unit = $*REPO.need(CompUnit::DependencySpecification.new(short-name => $module));
+    with $unit.handle.export-sub -> &export {
+        say "$module: exports $_" for export().values.map({ slip signatures($_, 'sub') });
+    }
     # A module's exceptions join Raku's own X package.
     my @roots = $unit.handle.globalish-package{$module}, X::{$module};
     for @roots.map({ slip classes($_) }) -> Mu $class {

@@ -47,3 +47,6 @@ class X::ONNXRuntime::Failed is X::ONNXRuntime { }
 
 #| A batcher or generator has no room for the request now. Try again later.
 class X::ONNXRuntime::QueueFull is X::ONNXRuntime { }
+
+#| A file that C<load-audio-file> cannot read. This one is not a code of the core's.
+class X::ONNXRuntime::InvalidAudio is X::ONNXRuntime { }

@@ -4,9 +4,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-from tools.dev import process
-from tools.dev.fetch import debian, store
-from tools.dev.paths import ROOT
+from tools.dev import freshness, process
+from tools.dev.fetch import debian, pip, store
+from tools.dev.paths import BUILD, ROOT
 from tools.dev.process import DevError, Environment
 
 DISTRIBUTION = ROOT / "raku"
@@ -45,6 +45,19 @@ def extend_for_tests(env: Environment) -> None:
     program = programs() / "raku"
     env["RAKULIB"] = f"{DISTRIBUTION},{DISTRIBUTION / 'xt/lib'}"
     process.run([program, "-e", "use Fixtures; use JSON::Fast"], env=env)
+
+
+def wav_files() -> Path:
+    """A folder of good and bad WAV files, with what other libraries read in them."""
+    folder = BUILD / "raku/wav-files"
+    python = pip.python("audio")
+    script = ROOT / "tests/reference/wav_files.py"
+
+    def write() -> None:
+        (folder / "files.json").write_text(process.output([python, script, folder]))
+
+    freshness.refresh(folder / "written", [str(python), script], write)
+    return folder
 
 
 def _launchers(usr: Path) -> Path:

@@ -14,7 +14,7 @@ from tools.dev.suites import Counts, Request, Suite
 
 WITH_KERNELS = ("cpu", "webgpu", "cuda")
 # Every other test runs on every target.
-ONLY_ON = {"cuda": ("cuda-sim",), "audio": WITH_KERNELS, "load": ("cpu",)}
+ONLY_ON = {"cuda": ("cuda-sim",), "audio": WITH_KERNELS, "load": ("cpu",), "wav": ("cpu",)}
 
 
 def run(request: Request) -> Counts:
@@ -26,6 +26,8 @@ def run(request: Request) -> Counts:
     if "audio" in names:
         env["ORTBIND_TEST_VAD"] = str(real_models.vad())
         env["ORTBIND_TEST_REFERENCES"] = str(_references())
+    if "wav" in names:
+        env["ORTBIND_TEST_WAV_FILES"] = str(raku.wav_files())
     with ThreadPoolExecutor(process.jobs()) as pool:
         return sum(pool.map(lambda name: _run_file(known[name], env), names), Counts())
 
