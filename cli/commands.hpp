@@ -9,6 +9,8 @@
 
 namespace ortbind::cli {
 
+inline constexpr std::uint64_t kMostUnpackedMib = 1024;
+
 /// The command line, in UTF-8. Lists of NAME=VALUE are as they were typed, because only the model
 /// can tell where a name ends.
 struct Arguments {
@@ -23,6 +25,13 @@ struct Arguments {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::string output_dir;
+  std::string inputs_from;
+  std::vector<std::string> expected;
+  std::string expected_from;
+  std::string test_data;
+  double relative_tolerance = 1e-3;
+  double absolute_tolerance = 1e-5;
+  std::uint64_t most_unpacked_mib = kMostUnpackedMib;
 
   std::vector<std::string> dimensions;
   std::optional<std::int64_t> runs;
@@ -42,6 +51,7 @@ class UsageError : public std::runtime_error {
 
 void devices(const Arguments& arguments);
 void inspect(const Arguments& arguments);
+/// Writes and prints all outputs before it throws for one that is not as expected.
 void run(const Arguments& arguments);
 void bench(const Arguments& arguments);
 /// Prints its whole report before it throws for a check that failed.

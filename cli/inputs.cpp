@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <fstream>
+#include <new>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -13,35 +14,6 @@
 
 namespace ortbind::cli {
 namespace {
-
-/// Both a name and a path may hold "=", so the longest name that fits wins.
-const Port& port_named_in(const std::string& pair, const std::vector<Port>& ports) {
-  const Port* best = nullptr;
-  std::vector<std::string> names;
-  for (const Port& port : ports) {
-    names.push_back(port.name);
-    const bool longer = best == nullptr || port.name.size() > best->name.size();
-    if (longer && pair.starts_with(port.name + '=')) {
-      best = &port;
-    }
-  }
-  if (best == nullptr) {
-    throw std::runtime_error("the model has no input " + in_quotes(pair.substr(0, pair.find('='))) +
-                             "; its inputs are: " + (names.empty() ? "none" : joined(names)));
-  }
-  return *best;
-}
-
-npy::Array read_file(const std::filesystem::path& file) {
-  if (std::error_code ignored; std::filesystem::is_directory(file, ignored)) {
-    throw std::runtime_error("it is a folder");
-  }
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) {
-    throw std::runtime_error(system_reason());
-  }
-  return npy::read(stream);
-}
 
 /// Converts from whichever of the C++ types the array holds.
 template <class T, class... Others>
@@ -73,36 +45,80 @@ Tensor to_tensor(const npy::Array& array, ElementType type) {
   return tensor;
 }
 
-Tensor read_input(const Port& port, const std::string& file) {
-  const std::string subject = "input " + in_quotes(port.name);
-  if (port.kind != Kind::kTensor && port.kind != Kind::kOptional) {
-    throw std::runtime_error(subject + " is " + port.description + ", which no .npy file can hold");
-  }
-  try {
-    const npy::Array array = read_file(as_path(file));
-    Tensor tensor = to_tensor(array, port.type);
-    if (array.type != port.type) {
-      print_note(subject + " was converted from " + std::string(name_of(array.type)) + " to " +
-                 std::string(name_of(port.type)));
+/// An optional that has content becomes that content.
+Value to_value(const StoredValue& stored, const Port& port, bool converts) {
+  std::vector<Value> parts;
+  switch (stored.kind) {
+    case Kind::kMap: {
+      const npy::Array& keys = stored.parts.front().array;
+      const npy::Array& values = stored.parts.back().array;
+      // The values of an empty map have no type.
+      const Tensor all = values.type == ElementType::kUndefined
+                             ? Tensor::allocate(Memory::cpu(), port.type, values.shape)
+                             : to_tensor(values, port.type);
+      return Map::of(to_tensor(keys, keys.type), all);
     }
-    return tensor;
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error("cannot use " + file + " as " + subject + ": " + error.what());
+    case Kind::kSequence:
+      parts.reserve(stored.parts.size());
+      for (const StoredValue& part : stored.parts) {
+        parts.push_back(to_value(part, port, converts));
+      }
+      return parts.empty() ? Sequence::empty_of(port.type) : Sequence::of(std::span(parts));
+    case Kind::kOptional:
+      if (stored.parts.empty()) {
+        return Optional::none();
+      }
+      return to_value(stored.parts.front(), port, converts);
+    default:
+      return to_tensor(stored.array, converts ? port.type : stored.array.type);
   }
+}
+
+/// The type of the last tensor in a value; undefined if it has none.
+ElementType type_in(const StoredValue& stored) {
+  return stored.parts.empty() ? stored.array.type : type_in(stored.parts.back());
 }
 
 }  // namespace
 
-std::vector<Input> read_inputs(const Session& session, const std::vector<std::string>& pairs) {
-  std::vector<Port> ports = session.inputs();
-  std::ranges::move(session.initializers(), std::back_inserter(ports));
-  std::vector<Input> inputs;
-  for (const std::string& pair : pairs) {
-    const Port& port = port_named_in(pair, ports);
-    if (is_given(inputs, port)) {
-      throw UsageError("input " + in_quotes(port.name) + " is given twice");
+Value read_value(const Source& source, const Side& side) {
+  const Port& port = source.port;
+  const std::string subject = side.noun() + " " + in_quotes(port.name);
+  const std::string failure =
+      "cannot use " + source.origin + " as " + (side.is_input ? "" : "the expected ") + subject;
+  try {
+    if (port.kind == Kind::kUnsupported) {
+      throw std::runtime_error("ortbind does not support its type");
     }
-    inputs.push_back({port, read_input(port, pair.substr(port.name.size() + 1))});
+    const StoredValue stored = source.read();
+    if (stored.kind != port.kind && port.kind != Kind::kOptional) {
+      throw std::runtime_error("that is " + port.description +
+                               ", which no .npy file can hold; give a .pb file");
+    }
+    Value value = to_value(stored, port, side.is_input || source.is_literal);
+    const ElementType type = type_in(stored);
+    if (side.is_input && !source.is_literal && type != port.type &&
+        type != ElementType::kUndefined) {
+      print_note(subject + " was converted from " + std::string(name_of(type)) + " to " +
+                 std::string(name_of(port.type)));
+    }
+    return value;
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error(failure + ": there is not enough memory for it");
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(failure + ": " + error.what());
+  }
+}
+
+std::vector<Input> read_inputs(const Session& session, const std::vector<std::string>& pairs) {
+  const Side side = Side::inputs_of(session);
+  std::vector<Input> inputs;
+  for (const Source& source : find_sources(side, pairs, "", kMostUnpackedMib << 20U)) {
+    Value value = read_value(source, side);
+    if (value.kind() != Kind::kTensor) {
+      throw std::runtime_error(source.origin + " holds no tensor, and only `run` takes that");
+    }
+    inputs.push_back({source.port, std::move(value).as<Tensor>()});
   }
   return inputs;
 }

@@ -1,10 +1,11 @@
-// Turns `--input NAME=FILE` into tensors.
+// Turns files and literals into the values of a model.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "ortbind/ortbind.hpp"
+#include "sources.hpp"
 
 namespace ortbind::cli {
 
@@ -13,7 +14,11 @@ struct Input {
   Tensor tensor;  ///< On the host, and of the port's element type.
 };
 
-/// Notes each conversion of an element type.
+/// On the host. An input gets its port's element type, with a note if a file has another. An
+/// expected output keeps the type that its file has.
+[[nodiscard]] Value read_value(const Source& source, const Side& side);
+
+/// The same for pairs of NAME=FILE, all of which must be tensors.
 [[nodiscard]] std::vector<Input> read_inputs(const Session& session,
                                              const std::vector<std::string>& pairs);
 

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <iostream>
@@ -17,6 +18,8 @@ constexpr int kFailure = 1;
 constexpr int kUsage = 2;
 constexpr std::int64_t kMostRuns = 10'000'000;
 constexpr std::int64_t kMostCallers = 4096;
+constexpr std::uint64_t kLargestTensorMib = std::uint64_t{1}
+                                            << (ORTBIND_MAX_TENSOR_BYTES_LOG2 - 20);
 
 /// A flag that may repeat and takes one word each time, so that it never swallows MODEL.
 CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& form,
@@ -30,6 +33,27 @@ CLI::Option* add_pairs(CLI::App& command, const std::string& flag, const std::st
     const bool has_name = word.find('=', 1) != std::string::npos;
     return has_name ? std::string() : "expected " + form + ", not \"" + word + '"';
   });
+}
+
+/// An empty path, as from a variable that is not set, must not pass for a flag that was left out.
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::string& path,
+                      const std::string& help) {
+  return command.add_option(flag, path, help)
+      ->type_name("PATH")
+      ->check([](const std::string& word) {
+        return std::string(word.empty() ? "the path is empty" : "");
+      });
+}
+
+void add_tolerance(CLI::App& command, const std::string& flag, double& tolerance,
+                   const std::string& help) {
+  const auto set = [flag, &tolerance](const double& number) {
+    if (!std::isfinite(number) || number < 0) {
+      throw CLI::ValidationError(flag, "expected a number that is 0 or more");
+    }
+    tolerance = number;
+  };
+  command.add_option_function<double>(flag, set, help)->type_name("X");
 }
 
 void add_model(CLI::App& command, Arguments& arguments) {
@@ -49,18 +73,41 @@ void add_common(CLI::App& command, Arguments& arguments) {
 }
 
 void add_run(CLI::App& command, Arguments& arguments) {
-  add_pairs(command, "--input", "NAME=FILE", arguments.inputs, "An input, from a .npy file");
+  add_pairs(command, "--input", "NAME=FILE", arguments.inputs,
+            "An input: a .npy, .npz or .pb file, or a literal such as 16000 or [[1,2]]");
+  auto* inputs_from = add_path(command, "--inputs-from", arguments.inputs_from,
+                               "Take the other inputs from an .npz file or a folder");
   command.add_option("--output-dir", arguments.output_dir, "Where NAME.npy goes for each output")
       ->type_name("DIR")
       ->required();
   add_list(command, "--output", "NAME", arguments.outputs, "Write only the outputs named so");
+  add_pairs(command, "--expect", "NAME=FILE", arguments.expected,
+            "Compare an output with a file or a literal, and fail if they differ");
+  auto* expected_from = add_path(command, "--expect-from", arguments.expected_from,
+                                 "Compare the other outputs with an .npz file or a folder");
+  add_path(command, "--test-data", arguments.test_data,
+           "Both --inputs-from and --expect-from, as for a test_data_set folder")
+      ->each([inputs_from, expected_from](const std::string& /*path*/) {
+        if (inputs_from->count() + expected_from->count() != 0) {
+          throw CLI::ValidationError("it takes the place of --inputs-from and --expect-from");
+        }
+      });
+  add_tolerance(command, "--rtol", arguments.relative_tolerance,
+                "The tolerance for floats, relative to the expected value (default: 0.001)");
+  add_tolerance(command, "--atol", arguments.absolute_tolerance,
+                "The absolute tolerance, which is added to that (default: 0.00001)");
+  command
+      .add_option("--max-unpacked", arguments.most_unpacked_mib,
+                  "The most that a compressed archive may unpack to (default: 1024)")
+      ->type_name("MIB")
+      ->check(CLI::Range(std::uint64_t{0}, kLargestTensorMib).description(""));
 }
 
 void add_bench(CLI::App& command, Arguments& arguments) {
   add_pairs(command, "--dim", "NAME=N", arguments.dimensions,
             "The size of a free dimension (default: 1)");
   add_pairs(command, "--input", "NAME=FILE", arguments.inputs,
-            "An input, from a .npy file (default: made up)");
+            "An input, from a file or a literal (default: made up)");
   command.add_option("--runs", arguments.runs, "Timed runs of each kind (default: about 3 s)")
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{1}, kMostRuns).description(""));
@@ -94,7 +141,7 @@ void define(CLI::App& app, Arguments& arguments) {
   };
   auto* devices_command = add("devices", devices, "List the devices, and what unusable ones lack");
   auto* inspect_command = add("inspect", inspect, "Show a model's inputs, outputs and metadata");
-  auto* run_command = add("run", run, "Run a model once on .npy files");
+  auto* run_command = add("run", run, "Run a model once, and write or compare its outputs");
   auto* bench_command =
       add("bench", bench, "Measure what binding or batching would gain on a model");
   auto* check_command = add("check", check_device, "Test whether ortbind is right on a device");

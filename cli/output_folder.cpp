@@ -36,24 +36,6 @@ bool is_windows_device(std::string_view stem) {
   return port || word == "CON" || word == "PRN" || word == "AUX" || word == "NUL";
 }
 
-std::string safe_stem(std::string name) {
-  constexpr std::string_view kForbidden = kWindows ? R"(/\:*?"<>|)" : R"(/\)";
-  const auto is_forbidden = [&](char letter) {
-    return is_control(letter) || kForbidden.find(letter) != std::string_view::npos;
-  };
-  std::ranges::replace_if(name, is_forbidden, '_');
-  // A leading dot would hide the file.
-  std::fill_n(name.begin(), std::min(name.find_first_not_of('.'), name.size()), '_');
-  if (name.empty() || (kWindows && is_windows_device(name))) {
-    name.insert(0, "_");
-  }
-  std::size_t length = std::min(name.size(), kLongestStem);
-  while (length > 1 && is_continuation(name[length])) {
-    --length;
-  }
-  return name.substr(0, length);
-}
-
 [[noreturn]] void fail_to_write(const fs::path& path, const std::string& reason) {
   throw std::runtime_error("cannot write " + as_text(path) + ": " + reason);
 }
@@ -160,6 +142,24 @@ class Staging {
 };
 
 }  // namespace
+
+std::string safe_stem(std::string name) {
+  constexpr std::string_view kForbidden = kWindows ? R"(/\:*?"<>|)" : R"(/\)";
+  const auto is_forbidden = [&](char letter) {
+    return is_control(letter) || kForbidden.find(letter) != std::string_view::npos;
+  };
+  std::ranges::replace_if(name, is_forbidden, '_');
+  // A leading dot would hide the file.
+  std::fill_n(name.begin(), std::min(name.find_first_not_of('.'), name.size()), '_');
+  if (name.empty() || (kWindows && is_windows_device(name))) {
+    name.insert(0, "_");
+  }
+  std::size_t length = std::min(name.size(), kLongestStem);
+  while (length > 1 && is_continuation(name[length])) {
+    --length;
+  }
+  return name.substr(0, length);
+}
 
 std::vector<fs::path> write_files(const fs::path& folder, const std::vector<OutputFile>& files) {
   const DeferredSignals signals;

@@ -1,7 +1,6 @@
 #include "results.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <ostream>
 #include <span>
@@ -26,17 +25,6 @@ Tensor widened(const Tensor& tensor) {
     default:
       return Tensor::wrap(tensor.to_vector<float>(), tensor.shape());
   }
-}
-
-/// JSON has no such numbers, and null would lose which one it was.
-Json real_to_json(double number) {
-  if (std::isnan(number)) {
-    return "NaN";
-  }
-  if (std::isinf(number)) {
-    return number > 0 ? "Infinity" : "-Infinity";
-  }
-  return number;
 }
 
 Json elements_of(const Tensor& tensor) {

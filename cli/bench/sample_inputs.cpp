@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "bench/decoder_inputs.hpp"
 #include "console.hpp"
 #include "text.hpp"
 
@@ -129,7 +130,7 @@ std::int64_t size_of(const std::string& name, Sizes& sizes) {
   return 1;
 }
 
-Tensor make_up(const Port& port, Sizes& sizes) {
+Tensor make_up(const Port& port, const DecoderInputs& step, Sizes& sizes) {
   const std::string subject = "input " + in_quotes(port.name);
   if (port.kind != Kind::kTensor) {
     throw std::runtime_error(subject + " is " + port.description + "; bench takes only tensors");
@@ -140,10 +141,17 @@ Tensor make_up(const Port& port, Sizes& sizes) {
   }
   Shape shape = *port.shape;
   for (const auto& [axis, name] : free_dimensions(port)) {
+    if (const std::optional<std::int64_t> size = step.size(port, axis)) {
+      sizes.emplace(name, *size);
+    }
     shape[axis] = size_of(name, sizes);
   }
   Tensor tensor = Tensor::allocate(Memory::cpu(), port.type, shape);
-  fill(tensor);
+  if (const auto values = step.values(port, shape)) {
+    tensor.write(*values);
+  } else {
+    fill(tensor);
+  }
   return tensor;
 }
 
@@ -158,9 +166,13 @@ std::vector<Input> sample_inputs(const Session& session, const Arguments& argume
   for (const Input& input : inputs) {
     add_sizes_of(input, asked, sizes);
   }
+  const DecoderInputs step(session, [&sizes](const Port& port, std::size_t axis) {
+    const auto names = free_dimensions(port);
+    return names.contains(axis) ? size_of(names.at(axis), sizes) : port.shape.value().at(axis);
+  });
   for (const Port& port : ports) {
     if (port.kind != Kind::kOptional && !is_given(inputs, port)) {
-      inputs.push_back({port, make_up(port, sizes)});
+      inputs.push_back({port, make_up(port, step, sizes)});
     }
   }
   return inputs;

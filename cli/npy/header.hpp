@@ -34,6 +34,13 @@ struct Header {
 
 [[nodiscard]] Header parse_header(std::string_view dictionary);
 
+/// The two halves of `read`, for a caller that looks at the header before it takes the data.
+[[nodiscard]] Header read_header(std::istream& stream);
+[[nodiscard]] Array read_data(std::istream& stream, const Header& header);
+
+/// The length of the data that follows the header.
+[[nodiscard]] std::size_t data_bytes(const Header& header);
+
 /// All that comes before the data of a little-endian, row-major file.
 [[nodiscard]] std::string format_header(const Dtype& dtype, const Shape& shape);
 

@@ -57,42 +57,13 @@ void read_magic(std::istream& stream) {
     throw FormatError("it is truncated before its header");
   }
   if (start.starts_with("PK")) {
-    throw FormatError("it is a zip archive, such as .npz; give one of the .npy files in it");
+    throw FormatError(
+        "it is a zip archive, such as .npz, which can be read only from a regular file");
   }
   if (start.starts_with('\x80')) {
     throw FormatError("it is a pickled object, which is never loaded; save it with numpy.save");
   }
   throw FormatError("it is not a .npy file; save the array with numpy.save");
-}
-
-Header read_header(std::istream& stream) {
-  read_magic(stream);
-  const Bytes version = read_exactly(stream, 2, "version");
-  const int major = std::to_integer<int>(version[0]);
-  const int minor = std::to_integer<int>(version[1]);
-  if (major < 1 || major > 3 || minor != 0) {
-    throw FormatError("its format version, " + std::to_string(major) + "." + std::to_string(minor) +
-                      ", is none of 1.0, 2.0 and 3.0");
-  }
-  const Bytes field = read_exactly(stream, major == 1 ? 2 : 4, "header length");
-  std::uint32_t length = 0;
-  std::memcpy(&length, field.data(), field.size());
-  return parse_header(as_text(read_exactly(stream, length, "header")));
-}
-
-std::size_t data_bytes(const Header& header) {
-  constexpr std::size_t kLargest = std::size_t{1} << ORTBIND_MAX_TENSOR_BYTES_LOG2;
-  if (std::ranges::count(header.shape, 0) != 0) {
-    return 0;
-  }
-  std::size_t bytes = header.dtype.bytes;
-  for (const std::int64_t size : header.shape) {
-    if (static_cast<std::size_t>(size) > kLargest / bytes) {
-      throw FormatError("its header is damaged: the shape is too large for any tensor");
-    }
-    bytes *= static_cast<std::size_t>(size);
-  }
-  return bytes;
 }
 
 void swap_byte_order(std::span<std::byte> data, const Dtype& dtype) {
@@ -154,8 +125,42 @@ std::vector<std::string> to_strings(std::span<const std::byte> data, const Dtype
 
 }  // namespace
 
-Array read(std::istream& stream) {
-  const Header header = read_header(stream);
+Header read_header(std::istream& stream) {
+  read_magic(stream);
+  const Bytes version = read_exactly(stream, 2, "version");
+  const int major = std::to_integer<int>(version[0]);
+  const int minor = std::to_integer<int>(version[1]);
+  if (major < 1 || major > 3 || minor != 0) {
+    throw FormatError("its format version, " + std::to_string(major) + "." + std::to_string(minor) +
+                      ", is none of 1.0, 2.0 and 3.0");
+  }
+  const Bytes field = read_exactly(stream, major == 1 ? 2 : 4, "header length");
+  std::uint32_t length = 0;
+  std::memcpy(&length, field.data(), field.size());
+  if (constexpr std::uint32_t kLongest = 1 << 20; length > kLongest) {
+    throw FormatError("its header is damaged: it claims " + std::to_string(length) + " bytes");
+  }
+  return parse_header(as_text(read_exactly(stream, length, "header")));
+}
+
+std::size_t data_bytes(const Header& header) {
+  constexpr std::size_t kLargest = std::size_t{1} << ORTBIND_MAX_TENSOR_BYTES_LOG2;
+  if (std::ranges::count(header.shape, 0) != 0) {
+    return 0;
+  }
+  std::size_t bytes = header.dtype.bytes;
+  for (const std::int64_t size : header.shape) {
+    if (static_cast<std::size_t>(size) > kLargest / bytes) {
+      throw FormatError("its header is damaged: the shape is too large for any tensor");
+    }
+    bytes *= static_cast<std::size_t>(size);
+  }
+  return bytes;
+}
+
+Array read(std::istream& stream) { return read_data(stream, read_header(stream)); }
+
+Array read_data(std::istream& stream, const Header& header) {
   const Dtype& dtype = header.dtype;
   Bytes data = read_exactly(stream, data_bytes(header), "data");
   if (stream.peek() != std::istream::traits_type::eof()) {

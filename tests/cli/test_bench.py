@@ -118,3 +118,13 @@ def test_progress_shows_on_a_terminal_and_is_wiped(cli):
     assert b"% measuring" in shown
     assert shown.endswith(b" \r")
     assert json.loads(result.stdout)["runs"] == 5
+
+
+@pytest.mark.parametrize("decoder", ["decoder_gqa", "decoder_sum"])
+def test_a_decoders_inputs_are_one_step_of_a_decode(cli, decoder):
+    ports = {each["name"]: each for each in cli.json(*cli.on("inspect", decoder))["inputs"]}
+    past = next(each["shape"][2] for name, each in ports.items() if name.startswith("past"))
+    fresh = ports["input_ids"]["shape"][1]
+    assert shapes(cli, decoder)["attention_mask"] == [1, 2]
+    found = shapes(cli, decoder, f"--dim={past}=5", f"--dim={fresh}=3")
+    assert (found["input_ids"], found["attention_mask"]) == ([1, 3], [1, 8])

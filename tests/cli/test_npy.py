@@ -26,12 +26,6 @@ def with_header(text, data=b""):
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(text)) + text.encode() + data
 
 
-def zipped():
-    stream = io.BytesIO()
-    np.savez(stream, x=CUBE)
-    return stream.getvalue()
-
-
 @pytest.mark.parametrize("order", "<>")
 @pytest.mark.parametrize("name", [*INTEGERS, "float16", "float32", "float64", "bool"])
 def test_every_type_comes_back_as_numpy_would_save_it(cli, name, order):
@@ -161,7 +155,7 @@ BAD_FILES = {
     "future version": (b"\x93NUMPY\x04\x00" + saved(CUBE)[8:], "4.0"),
     "objects": (saved(np.array([{}, None])), "pickled"),
     "pickle": (pickle.dumps(CUBE), "pickled"),
-    "npz": (zipped(), ".npz"),
+    "header of gigabytes": (b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "header is damaged"),
     "text": (b"1,2,3\n4,5,6\n", "not a .npy file"),
     "structured": (saved(np.zeros(2, "f4,i4")), "structured array"),
     "dates": (saved(np.zeros(2, "M8[s]")), "<M8[s]"),

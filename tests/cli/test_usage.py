@@ -8,10 +8,12 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SHARED = {"--help", "--onnxruntime", "--plugin", "--json"}
+RUN_DATA = {"--inputs-from", "--expect", "--expect-from", "--test-data"}
+RUN_DATA |= {"--rtol", "--atol", "--max-unpacked"}
 FLAGS = {
     "devices": SHARED,
     "inspect": SHARED | {"--device", "--option"},
-    "run": SHARED | {"--device", "--option", "--input", "--output", "--output-dir"},
+    "run": SHARED | {"--device", "--option", "--input", "--output", "--output-dir"} | RUN_DATA,
     "bench": SHARED
     | {
         "--device",

@@ -11,7 +11,7 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})
 add_link_options(${sanitizers} -static-libstdc++)
 include_directories("${root}/include" "${root}/src" "${root}/cli")
-include_directories(SYSTEM "${ORTBIND_ONNXRUNTIME_INCLUDE_DIR}")
+include_directories(SYSTEM "${ORTBIND_ONNXRUNTIME_INCLUDE_DIR}" "${ORTBIND_CLI_INCLUDE_DIR}")
 
 add_library(common STATIC "${root}/src/runtime/error.cpp" "${root}/src/runtime/options.cpp")
 link_libraries(common)
@@ -27,4 +27,9 @@ add_executable(
 target_link_libraries(graph_scan_fuzzer PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB npy_sources CONFIGURE_DEPENDS "${root}/cli/npy/*.cpp")
-add_executable(npy_fuzzer "${root}/tests/cli/npy_fuzzer.cpp" ${npy_sources})
+add_library(npy OBJECT ${npy_sources})
+add_executable(npy_fuzzer "${root}/tests/cli/npy_fuzzer.cpp" $<TARGET_OBJECTS:npy>)
+add_executable(npz_fuzzer npz_fuzzer.cpp "${root}/cli/npz/archive.cpp" "${root}/cli/npz/zip.cpp"
+                          $<TARGET_OBJECTS:npy>)
+add_executable(pb_fuzzer pb_fuzzer.cpp "${root}/cli/pb/tensor.cpp" "${root}/cli/pb/value.cpp")
+add_executable(literal_fuzzer literal_fuzzer.cpp "${root}/cli/literal.cpp")

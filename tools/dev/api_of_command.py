@@ -16,7 +16,7 @@ from tools.dev.process import DevError
 SAMPLES = {
     "devices": [""],
     "inspect": ["overridable.onnx", "decoder_concat.onnx"],
-    "run": ["linear.onnx --input x={scratch}/x.npy --output-dir {scratch}"],
+    "run": ["linear.onnx --input x={scratch}/x.npy --expect y=[[4,6]] --output-dir {scratch}"],
     "bench": ["linear.onnx --runs 10", "linear.onnx --runs 2 --callers 2"],
     "check": ["--device cpu --only bound-run"],
 }
