@@ -9,6 +9,7 @@ option(ORTBIND_BUILD_TESTS "Build the tests; needs GoogleTest" OFF)
 option(ORTBIND_BUILD_CLI "Build the ortbind command" ${PROJECT_IS_TOP_LEVEL})
 option(ORTBIND_BUILD_BENCH "Build the benchmarks; needs Google Benchmark" OFF)
 option(ORTBIND_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(ORTBIND_INSTALL_LIBRARY "In another project, install the library with its programs" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -42,6 +43,10 @@ endif()
 
 if(ORTBIND_INSTALL)
   include(cmake/Install.cmake)
+endif()
+
+if(ORTBIND_INSTALL_LIBRARY AND NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
 endif()
 
 if(ORTBIND_BUILD_TESTS)

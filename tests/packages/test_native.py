@@ -1,22 +1,31 @@
 """The C++ library and the command, by each route into a user's build."""
 
+import io
 import shlex
 import shutil
+import zipfile
+from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
-from tools.dev import cmake, onnxruntime, process
+from tools.dev import cmake, models, onnxruntime, process, real_models
 from tools.dev.packaging import files, platforms
 from tools.dev.paths import ROOT
 
 ARCHIVE = f"ortbind-{files.version()}-{platforms.host().name}"
+ONNX_CASES = Path(onnx.__file__).parent / "backend/test/data/node"
 
 
 def cached_compilers(base):
     """Settings that let ccache see through the temporary folder."""
     launcher = cmake.ccache().replace(f"base_dir={ROOT}", f"base_dir={base}")
     return [f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("C", "CXX")]
+
+
+def command(machine, prefix):
+    return [prefix / "bin/ortbind", "run", "--output-dir=out", "--onnxruntime", machine.onnxruntime]
 
 
 def build_and_run_app(machine, name, *settings):
@@ -73,23 +82,96 @@ def test_pkg_config_runs_a_model(installation):
 def test_the_command_runs_a_model(installation):
     machine, prefix = installation
     np.save(machine.folder / "x.npy", np.float32([[1, 2]]))
-    words = ["run", "linear.onnx", "--input=x=x.npy", "--output-dir=out"]
-    machine.run(prefix / "bin/ortbind", *words, "--onnxruntime", machine.onnxruntime)
+    machine.run(*command(machine, prefix), "linear.onnx", "--input=x=x.npy")
     assert np.load(machine.folder / "out/y.npy").tolist() == [[7, 10]]
+
+
+def test_the_command_takes_archives_test_data_and_literals(installation):
+    machine, prefix = installation
+    np.savez_compressed(machine.folder / "case.npz", x=[[1, 2]], y=[[7, 10]])
+    run = command(machine, prefix)
+    assert "matches exactly" in machine.run(*run, "linear.onnx", "--test-data=case.npz")
+    assert "differs" in machine.fail(
+        *run, "linear.onnx", "--input=x=[[1,3]]", "--expect=y=case.npz"
+    )
+    case = shutil.copytree(ONNX_CASES / "test_add_bcast", machine.folder / "add")
+    assert "matches" in machine.run(*run, "add/model.onnx", "--test-data", case / "test_data_set_0")
+
+
+def test_the_command_shows_a_sparse_output_and_writes_it_dense(installation):
+    machine, prefix = installation
+    model = shutil.copy(models.build() / "sparse_outputs.onnx", machine.folder)
+    runtime = ["--onnxruntime", machine.onnxruntime]
+    assert "sparse<float32[3, 3]>" in machine.run(
+        prefix / "bin/ortbind", "inspect", model, *runtime
+    )
+    machine.run(*command(machine, prefix), model, "--input=x=[[1,2,3]]")
+    assert np.load(machine.folder / "out/weights.npy").tolist() == [[0, 0, 1], [2, 0, 3], [0, 0, 0]]
+
+
+def test_the_command_times_real_models_with_no_flag(installation):
+    machine, prefix = installation
+    for model in [
+        real_models.minilm() / "onnx/model.onnx",
+        real_models.decoder() / "model.onnx",
+        real_models.decoder_in_place() / "model.onnx",
+        real_models.whisper() / "encoder_model.onnx",
+        real_models.whisper() / "decoder_model_merged.onnx",
+    ]:
+        # These flags only shorten it.
+        words = ["bench", model, "--runs=1", "--warmup=1", "--onnxruntime", machine.onnxruntime]
+        assert "times as fast" in machine.run(prefix / "bin/ortbind", *words)
+
+
+def test_the_command_refuses_oversized_files_in_little_memory(installation):
+    machine, prefix = installation
+    header = io.BytesIO()
+    layout = {"descr": "<f4", "fortran_order": False, "shape": (2**28, 2)}
+    np.lib.format.write_array_header_1_0(header, layout)
+    for name, method in [("bomb.npz", zipfile.ZIP_DEFLATED), ("short.npz", zipfile.ZIP_STORED)]:
+        with zipfile.ZipFile(machine.folder / name, "w", method) as archive:
+            archive.writestr("x.npy", header.getvalue())
+            if name == "bomb.npz":
+                # Its data is never reached, so it need only be listed.
+                archive.getinfo("x.npy").file_size += 2**31
+    promise = onnx.TensorProto(data_type=onnx.TensorProto.FLOAT, dims=[2**40, 2])
+    onnx.save_tensor(promise, machine.folder / "short.pb")
+    for name, size in [("huge.pb", 2**33), ("large.pb", 2**31 - 1)]:
+        with (machine.folder / name).open("wb") as file:
+            file.truncate(size)
+    causes = {
+        "bomb.npz": "would unpack to 2048 MiB",
+        "short.npz": "truncated",
+        "short.pb": "its shape needs",
+        "huge.pb": "no .pb file can reach 2 GiB",
+        "large.pb": "not enough memory",
+    }
+    for name, cause in causes.items():
+        words = [*command(machine, prefix), "linear.onnx", "--option=intra_op_threads=1"]
+        assert cause in machine.fail(*machine.LIMITED, *words, f"--input=x={name}")
 
 
 def test_the_archive_has_the_licences_of_all_that_is_in_it(unpacked):
     _, prefix = unpacked
     names = sorted(file.name for file in (prefix / "share/doc/ortbind").iterdir())
-    assert names == ["LICENSE", "LICENSE.cli11", "LICENSE.nlohmann_json"]
+    assert names == [
+        "LICENSE",
+        "LICENSE.cli11",
+        "LICENSE.libboost-headers",
+        "LICENSE.nlohmann_json",
+    ]
 
 
-def test_fetch_content_runs_a_model_and_builds_only_the_library(awkward, git_url):
+def test_fetch_content_builds_and_installs_only_the_library_with_the_program(awkward, git_url):
     headers = f"-DORTBIND_ONNXRUNTIME_INCLUDE_DIR={onnxruntime.headers()}"
     project = build_and_run_app(awkward, "fetched", f"-DORTBIND_GIT={git_url}", headers)
     assert not (project / "build/_deps/ortbind-build/cli").exists()
     awkward.run("cmake", "--install", "build", "--prefix", "prefix", cwd=project)
-    assert not (project / "prefix").exists()
+    shutil.rmtree(project / "build")
+    prefix = (project / "prefix").rename(project / "moved")
+    awkward.runs_the_model(prefix / "bin/app", ORTBIND_ONNXRUNTIME=awkward.onnxruntime)
+    names = {file.name for file in prefix.rglob("*") if not file.is_dir()}
+    assert names == {"app", "libortbind.so.1"}
 
 
 def test_fetch_content_gets_the_headers_of_onnx_runtime_by_itself(awkward, git_url):
