@@ -13,6 +13,7 @@
   <description>The Java sides of ./dev bench; not published</description>
 
   <properties>
+    <maven.compiler.release>22</maven.compiler.release>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
