@@ -1,5 +1,6 @@
 """The record of the public API, in api/. It can only grow."""
 
+import heapq
 import json
 import re
 from collections.abc import Callable, Collection
@@ -11,7 +12,6 @@ from tools.dev.languages import raku
 from tools.dev.paths import ROOT
 
 FOLDER = ROOT / "api"
-PUBLISHED_MODULES = ("ortbind", "ortbind-adapter", "ortbind-spark")
 
 
 def of_c() -> set[str]:
@@ -38,10 +38,10 @@ def of_raku(distribution: Path = raku.DISTRIBUTION) -> set[str]:
 
 
 def of_java() -> set[str]:
-    maven.classpath(*PUBLISHED_MODULES)
+    maven.classpath(*maven.PUBLISHED)
     files = [
         file
-        for module in PUBLISHED_MODULES
+        for module in maven.PUBLISHED
         for file in (maven.JAVA / module / "target/classes").glob("dev/**/*.class")
         if file.parent.name != "internal"
     ]
@@ -79,9 +79,11 @@ def problems(record: Path, present: Collection[str]) -> list[str]:
 
 
 def extend(record: Path, present: Collection[str]) -> None:
-    """Adds what is new to a record, and drops nothing from it."""
+    """Adds what is new to a record, and neither drops nor moves a line of it."""
     record.parent.mkdir(exist_ok=True)
-    record.write_text("".join(f"{line}\n" for line in sorted(_read(record) | set(present))))
+    old = record.read_text().splitlines() if record.exists() else []
+    lines = heapq.merge(old, sorted(set(present) - set(old)))
+    record.write_text("".join(f"{line}\n" for line in lines))
 
 
 def _read(record: Path) -> set[str]:

@@ -23,10 +23,19 @@ C_INCLUDES = "stdio.h stdlib.h ortbind/ortbind.h"
 
 def java(blocks: Sequence[Block], _: Environment) -> list[Command]:
     """Statements go into a main method; a block with its own is compiled as it is."""
+    shutil.rmtree(FOLDER / "java", ignore_errors=True)
+    commands: dict[str, Command] = {}
+    # Apart, since the modules' libraries do not all agree on their versions.
+    for module in dict.fromkeys(block.module for block in blocks):
+        selected = [block for block in blocks if block.module == module]
+        built = _java_programs(selected, {module} if module else set())
+        commands |= {block.identifier: each for block, each in zip(selected, built, strict=True)}
+    return [commands[block.identifier] for block in blocks]
+
+
+def _java_programs(blocks: Sequence[Block], modules: set[str]) -> list[Command]:
     folder = FOLDER / "java"
-    shutil.rmtree(folder, ignore_errors=True)
-    entries = [folder, *_java_classpath({block.module for block in blocks if block.module})]
-    classpath = os.pathsep.join(map(str, entries))
+    classpath = os.pathsep.join(map(str, [folder, *_java_classpath(modules)]))
     sources, commands = [], list[Command]()
     for block in blocks:
         imports, code = _hoist(r"import .*;", block.code)

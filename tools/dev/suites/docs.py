@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.dev import models, process, real_models, targets
+from tools.dev import examples, models, process, real_models, targets
 from tools.dev.doc_code import blocks, programs
 from tools.dev.doc_code.blocks import Block
 from tools.dev.paths import ROOT
@@ -14,6 +14,7 @@ from tools.dev.process import Command, DevError, Environment
 from tools.dev.suites import Counts, Request, Suite
 
 SECONDS_PER_BLOCK = 300
+PASSED_ON = ("PATH", "RAKULIB", "DJL_CACHE_DIR")
 
 
 def run(request: Request) -> Counts:
@@ -33,12 +34,13 @@ def run(request: Request) -> Counts:
 
 def _run_language(language: str, selected: Sequence[Block]) -> Counts:
     base = process.environment()
+    examples.configure(base)
     try:
         commands = programs.BUILDERS[language](selected, base)
     except DevError as error:
         print(error)
         return Counts(failed=1)
-    added = {name: value for name, value in base.items() if name in {"PATH", "RAKULIB"}}
+    added = {name: value for name, value in base.items() if name in PASSED_ON}
     names = {block.target for block in selected}
     environments = {name: targets.prepare(name).environment() | added for name in names}
     files = [_files(block) for block in selected]
