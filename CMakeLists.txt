@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.24)
 project(
   ortbind
-  VERSION 1.0.0
+  VERSION 1.1.0
   DESCRIPTION "Safe, zero-copy ONNX Runtime inference"
   LANGUAGES C CXX)
 

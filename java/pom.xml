@@ -4,7 +4,7 @@
 
   <groupId>dev.ortbind</groupId>
   <artifactId>ortbind-parent</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
 
   <name>ortbind parent</name>

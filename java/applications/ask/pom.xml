@@ -21,7 +21,7 @@
     <dependency>
       <groupId>dev.ortbind</groupId>
       <artifactId>ortbind-langchain4j</artifactId>
-      <version>1.0.0</version>
+      <version>1.1.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

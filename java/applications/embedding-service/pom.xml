@@ -30,7 +30,7 @@
     <dependency>
       <groupId>dev.ortbind</groupId>
       <artifactId>ortbind-spring-ai</artifactId>
-      <version>1.0.0</version>
+      <version>1.1.0</version>
     </dependency>
   </dependencies>
 
