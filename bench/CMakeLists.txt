@@ -2,7 +2,7 @@
 
 find_package(Threads REQUIRED)
 
-add_executable(ortbind_bench worker.cpp floor.cpp cpp_api.cpp)
+add_executable(ortbind_bench worker.cpp floor.cpp batch_limit.cpp generation_limit.cpp cpp_api.cpp)
 target_link_libraries(
   ortbind_bench PRIVATE ortbind ortbind_onnxruntime_headers ortbind_warnings benchmark::benchmark
                         Threads::Threads ${CMAKE_DL_LIBS})

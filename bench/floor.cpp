@@ -1,54 +1,14 @@
 // The floor: ONNX Runtime's C API with nothing on top. Its C++ wrappers own what is set up once;
 // they are used in a step only where they add no work to the C call.
 #include <benchmark/benchmark.h>
-#include <dlfcn.h>
-
-#define ORT_API_MANUAL_INIT
-#include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
 #include <cstring>
-#include <span>
-#include <stdexcept>
 
-#include "side.hpp"
+#include "bare_api.hpp"
 
 namespace bench {
 namespace {
-
-Ort::Session open_session(const Settings& settings) {
-  void* library = dlopen(settings.text("onnxruntime").c_str(), RTLD_NOW);
-  if (library == nullptr) {
-    throw std::runtime_error(dlerror());
-  }
-  auto* get_base = reinterpret_cast<decltype(OrtGetApiBase)*>(dlsym(library, "OrtGetApiBase"));
-  Ort::InitApi(get_base()->GetApi(ORT_API_VERSION));
-  static const auto* const env = new Ort::Env(ORT_LOGGING_LEVEL_ERROR);
-  Ort::SessionOptions options;
-  options.SetIntraOpNumThreads(1);
-  return {*env, settings.text("model").c_str(), options};
-}
-
-/// One session for all threads. It is never released, so nothing depends on the order of exit.
-Ort::Session& shared_session(const Settings& settings) {
-  static auto* const session = new Ort::Session(open_session(settings));
-  return *session;
-}
-
-template <class T>
-Ort::Value tensor_of(const std::vector<T>& values, const Shape& shape) {
-  Ort::AllocatorWithDefaultOptions allocator;
-  Ort::Value tensor = Ort::Value::CreateTensor<T>(allocator, shape.data(), shape.size());
-  std::ranges::copy(values, tensor.GetTensorMutableData<T>());
-  return tensor;
-}
-
-std::vector<float> floats_in(const Ort::Value& tensor) {
-  std::size_t bytes = 0;
-  Ort::ThrowOnError(Ort::GetApi().GetTensorSizeInBytes(tensor, &bytes));
-  const std::span values(tensor.GetTensorData<float>(), bytes / sizeof(float));
-  return {values.begin(), values.end()};
-}
 
 /// Token ids for a text model's first input, and ones for its masks.
 std::vector<std::int64_t> integers(std::size_t count, std::size_t input) {

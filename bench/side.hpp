@@ -58,6 +58,8 @@ using Sides = std::map<std::string, std::function<std::unique_ptr<Side>(const Se
 
 Sides floor_sides();
 Sides cpp_api_sides();
+std::unique_ptr<Side> make_batch_limit(const Settings& settings);
+std::unique_ptr<Side> make_generation_limit(const Settings& settings);
 
 template <class T>
 std::unique_ptr<Side> make(const Settings& settings) {

@@ -75,6 +75,8 @@ std::size_t write_result(Side& side, const std::string& path) {
 void serve(const std::string& name, const Settings& settings) {
   Sides known = floor_sides();
   known.merge(cpp_api_sides());
+  known.emplace("limit/batches", make_batch_limit);
+  known.emplace("limit/generations", make_generation_limit);
   std::vector<std::unique_ptr<Side>> sides(settings.number("threads"));
   for (std::unique_ptr<Side>& side : sides) {
     side = known.at(name)(settings);

@@ -14,7 +14,7 @@ RUNTIME = Path(os.environ["ORTBIND_ONNXRUNTIME"])
 SIMULATED = os.environ["ORTBIND_TEST_TARGET"] == "cuda-sim"
 CHECKOUT = Path(__file__).resolve().parents[2]
 TESTS = ["cuda-tests", "cuda-plugin-tests", "java-tests"]
-BENCHMARKS = ["gpu-decoder", "gpu-encoder", "chain"]
+BENCHMARKS = ["gpu-decoder", "gpu-encoder", "gpu-generator", "gpu-batcher", "chain"]
 
 
 @pytest.fixture(scope="module")

@@ -60,6 +60,8 @@ class Row:
     may_tie: bool = False
     # Puts a row of speed-up into the chart, under this short label.
     headline: str | None = None
+    # Whether it stands in the first part of the chart, before the cost of a call.
+    real_model: bool = False
 
     def __post_init__(self) -> None:
         if not self.ours:

@@ -8,12 +8,14 @@ from tools.dev.benchmarks._report import Results
 
 WIDTH = 800
 MARGIN = 20
-TOP = 58
+TOP = 50
+HEADING_HEIGHT = 28
 ROW_HEIGHT = 44
-BAR_LEFT = 400
-LONGEST_BAR = 330
+BAR_LEFT = 410
+LONGEST_BAR = 320
 STYLE = (
     "text{font:14px system-ui,sans-serif;fill:#1f2328}"
+    ".heading{font-weight:600}"
     ".title{font-size:17px;font-weight:600}.note{font-size:12px;fill:#59636e}"
 )
 
@@ -23,7 +25,15 @@ def draw(results: Sequence[Results]) -> str:
     rows = [row for each in results for row in each.rows if row.headline]
     rows.sort(key=lambda row: -row.score.median)
     scale = LONGEST_BAR / max([1, *(row.score.high for row in rows)])
-    bottom = TOP + ROW_HEIGHT * len(rows)
+    bottom = TOP
+    bars = []
+    for heading, real_model in (("Real models", True), ("Calls and copies", False)):
+        bars.append(_text(MARGIN, bottom + 14, heading, "heading"))
+        bottom += HEADING_HEIGHT
+        for row in rows:
+            if row.real_model == real_model:
+                bars += _bar(row, bottom, scale)
+                bottom += ROW_HEIGHT
     height = bottom + 48
     parity = f"{BAR_LEFT + scale:.1f}"
     machines = " and ".join(sorted({each.machine for each in results}))
@@ -32,7 +42,7 @@ def draw(results: Sequence[Results]) -> str:
         f"<style>{STYLE}</style>",
         f'<rect width="{WIDTH}" height="{height}" rx="6" fill="#fff"/>',
         _text(MARGIN, 32, "How many times as fast ortbind is (medians and quartiles)", "title"),
-        *(part for i, row in enumerate(rows) for part in _bar(row, TOP + ROW_HEIGHT * i, scale)),
+        *bars,
         f'<path d="M{parity} {TOP - 6}V{bottom}" stroke="#59636e" stroke-dasharray="3 3"/>',
         _text(BAR_LEFT + scale - 15, bottom + 14, "equal", "note"),
         _text(MARGIN, bottom + 34, f"Drawn by ./dev bench on {machines}.", "note"),

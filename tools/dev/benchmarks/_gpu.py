@@ -1,7 +1,7 @@
 """What the benchmarks of float16 models on a GPU share."""
 
 from tools.dev.benchmarks import _peers
-from tools.dev.benchmarks._race import OURS, Schedule, race
+from tools.dev.benchmarks._race import OURS, TOLERANCE, Schedule, race
 from tools.dev.benchmarks._workers import Settings, java
 from tools.dev.targets import Target
 
@@ -13,6 +13,14 @@ WITHOUT_GRAPHS = "without graphs"
 FLOAT16_TOLERANCE = 0.03
 
 
+def comparable(target: Target) -> tuple[Target, float | None]:
+    """The target, set up to run a transformer, and by how much the sides may differ on it."""
+    if target.name == "cuda-sim":
+        print("the simulator cannot run this model's kernels, so no values are compared")
+        return _peers.without_kernels(target), None
+    return target, TOLERANCE if target.name == "cpu" else FLOAT16_TOLERANCE
+
+
 def race_official(
     target: Target, ours: str, official: str, work: Settings, schedule: Schedule
 ) -> dict[str, dict[str, list[float]]]:
@@ -21,12 +29,7 @@ def race_official(
     if target.device.startswith("cuda"):
         ways[WITH_GRAPHS] = java(ours, graphs="true")
     sides = {_peers.OFFICIAL_BEST: java(official), **ways}
-    if target.name == "cuda-sim":
-        print("the simulator cannot run this model's kernels, so no values are compared")
-        samples = race(_peers.without_kernels(target), sides, work, schedule, tolerance=None)
-    elif target.name == "cpu":
-        samples = race(target, sides, work, schedule)
-    else:
-        samples = race(target, sides, work, schedule, tolerance=FLOAT16_TOLERANCE)
+    target, tolerance = comparable(target)
+    samples = race(target, sides, work, schedule, tolerance=tolerance)
     theirs = {_peers.OFFICIAL_BEST: samples[_peers.OFFICIAL_BEST]}
     return {way: {OURS: samples[way], **theirs} for way in ways}

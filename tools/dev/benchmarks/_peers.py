@@ -16,6 +16,9 @@ from tools.dev.targets import Target
 
 FLOOR = "the floor"
 FLOOR_WITH_COPIES = "the floor plus two memcpys"
+LIMIT = "the limit"
+# The share of the limit's speed that the batcher and the generator should reach.
+OF_THE_LIMIT = 0.9
 CPP = "ortbind from C++"
 OFFICIAL_ARRAYS = "the official binding with arrays"
 OFFICIAL_BEST = "the official binding at its best"

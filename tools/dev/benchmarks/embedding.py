@@ -26,14 +26,16 @@ def run(target: Target) -> Iterator[Row]:
     found = _race(target, crowd, queries, CALLERS, Schedule(1, 5, warm_up=3, java_warm_up=0))
     found[LANGCHAIN4J] = min(found["platform"], found["virtual"], key=statistics.median)
     times = Times(f"all-MiniLM-L6-v2, {CALLERS} callers with short queries, for each text", found)
-    yield times.speedup(LANGCHAIN4J, at_least=2, headline="embedding queries from 64 callers")
+    headline = f"embedding queries from {CALLERS} callers with MiniLM"
+    yield times.speedup(LANGCHAIN4J, at_least=2, headline=headline, real_model=True)
 
     count = EFFORT.choose(full=2000, quick=32)
     sentences = _texts.sentences(count)
     found = _race(target, sides, sentences, 0, Schedule(1, 3, warm_up=0, java_warm_up=0))
     times = Times(f"all-MiniLM-L6-v2, {count:,} sentences in one call, for each text", found)
     yield times.speedup(LANGCHAIN4J, at_least=1.5)
-    yield times.speedup(SPRING_AI, at_least=2.5, headline="embedding 2,000 sentences")
+    headline = "embedding 2,000 sentences with MiniLM"
+    yield times.speedup(SPRING_AI, at_least=2.5, headline=headline, real_model=True)
 
     found = _race(target, sides, queries[:20], 1, Schedule(1, 25, warm_up=20, java_warm_up=0))
     yield from Times("all-MiniLM-L6-v2, one query alone", found).no_slower()

@@ -25,11 +25,14 @@ START_SECONDS = 120
 
 
 def run(target: Target) -> Iterator[Row]:
-    folder = real_models.decoder_in_place()
+    model = real_models.decoder_in_place() / "model.onnx"
     with _server() as port:
         sides = {OURS: _generation.ours(), LLAMA: _generation.python_side("llama", port=port)}
         yield _generation.gain(
-            _generation.LOAD, _generation.throughput(target, folder, sides), LLAMA
+            _generation.LOAD,
+            _generation.throughput(target, model, sides),
+            LLAMA,
+            **_generation.HEADLINE,
         )
 
 

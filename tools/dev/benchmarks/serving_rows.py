@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tools.dev.benchmarks import Benchmark, Row, _workers
-from tools.dev.benchmarks._serving import CALLERS, SIDES, contest
+from tools.dev.benchmarks._serving import CALLERS, SIDES, contest, limits
 from tools.dev.targets import Target
 
 
@@ -18,7 +18,8 @@ def run(target: Target) -> Iterator[Row]:
             "repeats": repeats,
             "warm_up": 6,
         }
-        yield from contest(target, name, SIDES, work, rounds=7).against_baseline(at_least=goal)
+        found = contest(target, name, SIDES | limits(), work, rounds=7)
+        yield from found.against_baseline(at_least=goal)
 
 
 BENCHMARK = Benchmark("MLPs, one row a request, with a batcher and without", run)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tools.dev import real_models
 from tools.dev.benchmarks import Benchmark, Row
-from tools.dev.benchmarks._serving import CALLERS, SIDES, contest
+from tools.dev.benchmarks._serving import CALLERS, SIDES, contest, limits
 from tools.dev.targets import Target
 
 
@@ -16,8 +16,9 @@ def run(target: Target) -> Iterator[Row]:
         "repeats": 8,
         "warm_up": 8,
     }
-    found = contest(target, f"Silero VAD, {CALLERS} streams", SIDES, work, rounds=7)
-    yield from found.against_baseline(at_least=1.4)
+    found = contest(target, f"Silero VAD, {CALLERS} streams", SIDES | limits(), work, rounds=7)
+    headline = f"Silero VAD for {CALLERS} streams"
+    yield from found.against_baseline(at_least=1.4, headline=headline, real_model=True)
 
 
 BENCHMARK = Benchmark("Silero VAD for 64 streams, with a batcher and without", run)

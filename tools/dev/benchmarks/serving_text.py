@@ -2,36 +2,32 @@
 
 from collections.abc import Iterator
 
-from tools.dev import real_models
-from tools.dev.benchmarks import Benchmark, Row
+from tools.dev.benchmarks import Benchmark, Row, _serving
 from tools.dev.benchmarks._race import OURS
 from tools.dev.benchmarks._serving import BATCHED, CALLERS, CORES, SIDES, UNSORTED, contest
-from tools.dev.benchmarks._workers import Settings, java
+from tools.dev.benchmarks._workers import java
 from tools.dev.targets import Target
 
 PLAIN = "a plain run"
 
 
-def _work(traffic: str, requests: int, warm_up: int) -> Settings:
-    model = real_models.minilm() / "onnx/model.onnx"
-    return {"model": model, "traffic": traffic, "requests": requests, "warm_up": warm_up}
-
-
 def queries(target: Target) -> Iterator[Row]:
     name = f"all-MiniLM-L6-v2, {CALLERS} callers, queries of 6 to 14 tokens"
-    found = contest(target, name, SIDES, _work("queries", 6 * CALLERS, warm_up=3), rounds=5)
-    return found.against_baseline(at_least=1.6, headline="64 callers with short queries")
+    work = {**_serving.texts(_serving.query_lengths(6 * CALLERS)), "warm_up": 3}
+    found = contest(target, name, SIDES | _serving.limits(128, 256, 512), work, rounds=7)
+    return found.against_baseline(at_least=1.6)
 
 
 def sentences(target: Target) -> Iterator[Row]:
     name = f"all-MiniLM-L6-v2, {CALLERS} callers, sentences of mixed length"
     sides = SIDES | {UNSORTED: java("Serving.Unsorted", intra_op_threads=CORES)}
-    found = contest(target, name, sides, _work("sentences", 3 * CALLERS, warm_up=1), rounds=5)
+    work = {**_serving.texts(_serving.sentence_lengths(3 * CALLERS)), "warm_up": 1}
+    found = contest(target, name, sides | _serving.limits(128, 256), work, rounds=5)
     return found.against_baseline(at_least=1, may_tie=True)
 
 
 def alone(target: Target) -> Iterator[Row]:
-    work = {**_work("queries", 20, warm_up=10), "callers": 1}
+    work = {**_serving.texts(_serving.query_lengths(20)), "warm_up": 10, "callers": 1}
     sides = {OURS: BATCHED, PLAIN: java("Serving.Plain")}
     found = contest(target, "all-MiniLM-L6-v2, one caller alone", sides, work, rounds=25)
     ours, plain = found.times[OURS], found.times[PLAIN]

@@ -12,7 +12,7 @@ from tools.dev.bundled.machine import COMMAND, Machine
 from tools.dev.paths import ROOT
 from tools.dev.suites import junit_counts
 
-BENCHMARKS = ("gpu-decoder", "gpu-encoder", "chain")
+BENCHMARKS = ("gpu-decoder", "gpu-encoder", "gpu-generator", "gpu-batcher", "chain")
 # Those that need no kernel and time nothing.
 SIMULATED_CHECKS = (
     "fresh-inputs,results-stay,shapes,mistakes,closing,counted-copies,bounds,state,threads,leaks,"

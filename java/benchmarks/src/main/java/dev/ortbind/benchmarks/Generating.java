@@ -1,6 +1,7 @@
 package dev.ortbind.benchmarks;
 
 import ai.onnxruntime.NodeInfo;
+import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtEnvironment;
@@ -32,15 +33,19 @@ abstract class Generating implements Side {
 
   final List<Request> requests = new ArrayList<>();
   List<long[]> answers = List.of();
+  final int vocabulary;
   private final int compared;
 
   Generating(Settings settings) {
     long[] prompts = settings.shape("prompts");
     long[] newTokens = settings.shape("answers");
     compared = prompts.length;
+    vocabulary = settings.number("vocabulary");
     for (int number = 0; number < settings.number("requests"); number++) {
       int kind = number % prompts.length;
-      requests.add(new Request(prompt(number, prompts[kind]), (int) newTokens[kind]));
+      long[] prompt = prompt(number, prompts[kind]);
+      Arrays.setAll(prompt, i -> prompt[i] % vocabulary);
+      requests.add(new Request(prompt, (int) newTokens[kind]));
     }
   }
 
@@ -62,15 +67,17 @@ abstract class Generating implements Side {
   /** Each caller takes the next request once it has its answer. */
   static final class Ortbind extends Generating {
     private final OrtGenerator generator;
-    private final ExecutorService callers = Executors.newFixedThreadPool(16);
+    private final ExecutorService callers;
     private int round;
 
     Ortbind(Settings settings) {
       super(settings);
-      generator = OrtGenerator.builder(Sessions.ortbind(settings, "model")).build();
-      for (Request request : requests) {
-        Arrays.setAll(request.prompt(), i -> request.prompt()[i] % generator.vocabularySize());
-      }
+      callers = Executors.newFixedThreadPool(settings.number("callers"));
+      generator =
+          OrtGenerator.builder(Sessions.ortbind(settings, "model"))
+              .maxSequences(settings.number("callers"))
+              .maxTokens(settings.number("max_tokens"))
+              .build();
     }
 
     @Override
@@ -133,7 +140,6 @@ abstract class Generating implements Side {
     private final Map<String, OnnxTensor> pasts = new HashMap<>();
     private final Map<String, OnnxTensor> presents = new HashMap<>();
     private final Map<String, LongBuffer> integers = new HashMap<>();
-    private final int vocabulary;
     private final FloatBuffer logits;
     private OrtSession.@Nullable Result previous;
 
@@ -144,14 +150,14 @@ abstract class Generating implements Side {
       pairs = Decoding.cachePairs(session.getInputNames());
       int room =
           requests.stream().mapToInt(r -> r.prompt().length + r.newTokens()).max().orElseThrow();
-      vocabulary = (int) shape(session.getOutputInfo(), "logits")[2];
       logits = Data.direct(new float[room * vocabulary]);
       boolean inPlace = settings.flag("in_place");
       for (Map.Entry<String, String> pair : pairs) {
-        long[] shape = shape(session.getInputInfo(), pair.getKey());
-        shape[0] = 1;
-        shape[2] = inPlace ? room : 0;
-        var past = OnnxTensor.createTensor(env, Data.direct(new float[Data.count(shape)]), shape);
+        NodeInfo port = Objects.requireNonNull(session.getInputInfo().get(pair.getKey()));
+        OnnxJavaType type = ((TensorInfo) port.getInfo()).type;
+        long[] shape = {1, settings.number("heads"), inPlace ? room : 0, settings.number("head")};
+        var bytes = Data.directBytes(Data.count(shape) * type.size);
+        var past = OnnxTensor.createTensor(env, bytes, shape, type);
         pasts.put(pair.getKey(), past);
         if (inPlace) {
           presents.put(pair.getValue(), past);
@@ -223,10 +229,6 @@ abstract class Generating implements Side {
         }
       }
       return best;
-    }
-
-    private static long[] shape(Map<String, NodeInfo> ports, String name) {
-      return ((TensorInfo) Objects.requireNonNull(ports.get(name)).getInfo()).getShape();
     }
   }
 }

@@ -84,10 +84,8 @@ final class Serving {
       if (hasState) {
         builder.state("stateN", "state");
       }
-      for (String name : Traffic.TEXT_INPUTS) {
-        if (inputs.getFirst().containsKey(name)) {
-          builder.padding(name, 0);
-        }
+      if (inputs.getFirst().containsKey("attention_mask")) {
+        Traffic.TEXT_INPUTS.forEach(name -> builder.padding(name, 0));
       }
       batcher = builder.build();
     }
@@ -109,6 +107,37 @@ final class Serving {
           stream.close();
         }
       };
+    }
+  }
+
+  /** One thread that submits all its requests before it reads any answer. */
+  static final class Queued implements Side {
+    private final OrtBatcher batcher;
+    private final List<Map<String, OrtDeviceTensor>> inputs;
+    private List<float[]> answers = List.of();
+
+    Queued(Settings settings) {
+      inputs = Traffic.of(settings).stream().map(Plain::tensors).toList();
+      var builder = OrtBatcher.builder(Sessions.ortbind(settings, "model"));
+      batcher = builder.maxQueuedRequests(inputs.size()).build();
+    }
+
+    @Override
+    public void step() {
+      batcher.pause();
+      var pending = inputs.stream().map(batcher::submit).toList();
+      batcher.resume();
+      answers = new ArrayList<>();
+      for (var future : pending) {
+        try (OrtRunResult result = future.join()) {
+          answers.add(result.get("y").toFloatArray());
+        }
+      }
+    }
+
+    @Override
+    public float[] result() {
+      return Data.join(answers);
     }
   }
 
