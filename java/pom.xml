@@ -189,6 +189,7 @@
             <version>3.12.0</version>
             <configuration>
               <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
               <excludePackageNames>dev.ortbind.internal:dev.ortbind.spark.internal</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
               <notimestamp>true</notimestamp>
