@@ -696,7 +696,7 @@ ORTBIND_API ortbind_error* ortbind_generator_create(ortbind_session session,
 /* Ends every open generation with ORTBIND_CODE_CANCELLED, and frees the cache. */
 ORTBIND_API ortbind_error* ortbind_generator_close(ortbind_generator generator);
 /* Pairs: max_sequences, max_tokens and vocabulary_size as they are in effect, cache_bytes, and
- * in_turn_because, which is empty unless the model or device takes one request at a time. */
+ * unbatched_because, which is empty unless the model or device takes one request at a time. */
 ORTBIND_API ortbind_error* ortbind_generator_describe(ortbind_generator generator,
                                                       ortbind_strings** pairs);
 /* Pairs of name and integer: queued_requests, queued_bytes, accepted, refused, succeeded, failed,
@@ -721,7 +721,7 @@ ORTBIND_API ortbind_error* ortbind_generator_get_statistics(ortbind_generator ge
  *   prefix_key             state is reused only between requests with the same one ("")
  *   priority               higher leaves the queue first (0)
  *   timeout_us             for the whole answer, from when the request is accepted
- *   wait_for_room_us       before ORTBIND_CODE_QUEUE_FULL (0); negative is for ever
+ *   wait_for_room_us       before ORTBIND_CODE_QUEUE_FULL (0); -1 is for ever
  *   will_retry             such a refusal is not counted */
 ORTBIND_API ortbind_error* ortbind_generator_submit(
     ortbind_generator generator, const int64_t* prompt, int64_t prompt_count,

@@ -17,7 +17,7 @@ Binding::Binding(SessionPtr session, Options options, bool one_shot)
     : session_(std::move(session)),
       options_(std::move(options)),
       strict_(is_strict(options_)),
-      slots_(*session_, gate_, strict_),
+      ports_(*session_, gate_, strict_),
       state_(*session_),
       run_options_(*session_, options_),
       executor_(session_, run_options_, {.strict = strict_, .one_shot = one_shot}),
@@ -46,7 +46,7 @@ const Port& Binding::bindable(Role role, std::string_view name) const {
 
 State::CheckFree Binding::check_free() const {
   return [this](const Port& port) {
-    if (slots_.at(port).is_bound()) {
+    if (ports_.at(port).is_bound()) {
       fail(Code::kInvalidState, port.title(),
            " is bound, so it cannot become state; unbind it first");
     }
@@ -56,46 +56,46 @@ State::CheckFree Binding::check_free() const {
 void Binding::bind_input(std::string_view name, ValuePtr value) {
   const Call call(*this);
   const Port& port = bindable(Role::kInput, name);
-  repeatable_ = repeatable_ && slots_.at(port).value == value;
-  slots_.bind_input(port, std::move(value));
+  repeatable_ = repeatable_ && ports_.at(port).value == value;
+  ports_.bind_input(port, std::move(value));
 }
 
 void Binding::bind_output(std::string_view name, TensorPtr tensor) {
   const Call call(*this);
   const Port& port = bindable(Role::kOutput, name);
-  repeatable_ = repeatable_ && slots_.at(port).value == tensor;
-  slots_.bind_output(port, std::move(tensor));
+  repeatable_ = repeatable_ && ports_.at(port).value == tensor;
+  ports_.bind_output(port, std::move(tensor));
 }
 
 void Binding::bind_output(std::string_view name, Memory& memory) {
   const Call call(*this);
   repeatable_ = false;
-  slots_.bind_output(bindable(Role::kOutput, name), memory);
+  ports_.bind_output(bindable(Role::kOutput, name), memory);
 }
 
 void Binding::unbind_input(std::string_view name) {
   const Call call(*this);
   repeatable_ = false;
-  slots_.unbind_input(bindable(Role::kInput, name));
+  ports_.unbind_input(bindable(Role::kInput, name));
 }
 
 void Binding::clear_inputs() {
   const Call call(*this);
   repeatable_ = false;
-  slots_.clear_inputs();
+  ports_.clear_inputs();
 }
 
 void Binding::clear_outputs() {
   const Call call(*this);
   repeatable_ = false;
   executor_.forget_tensors();
-  slots_.clear_outputs();
+  ports_.clear_outputs();
 }
 
 std::vector<std::string> Binding::output_names() {
   const Call call(*this);
   std::vector<std::string> names;
-  for (const Port* port : slots_.bound_outputs()) {
+  for (const Port* port : ports_.bound_outputs()) {
     names.push_back(port->name);
   }
   return names;
@@ -107,27 +107,27 @@ ValuePtr Binding::input(std::string_view name) {
   if (state_.owns(port)) {
     return state_.read(port, copy_context());
   }
-  if (!slots_.at(port).value) {
+  if (!ports_.at(port).value) {
     fail(Code::kInvalidState, port.title(), " is not bound");
   }
-  return slots_.at(port).value;
+  return ports_.at(port).value;
 }
 
 ValuePtr Binding::output(std::string_view name) {
   const Call call(*this);
   const Port& port = session_->output(name);
-  const Slots::Slot& slot = slots_.at(port);
-  if (slot.result) {
-    return slot.result;
+  const BoundPorts::BoundPort& bound = ports_.at(port);
+  if (bound.result) {
+    return bound.result;
   }
-  if (slot.written) {
-    return slot.value;
+  if (bound.written) {
+    return bound.value;
   }
   const bool is_state = state_.owns(port);
   if (is_state && state_is_result_) {
     return state_.read(port, copy_context());
   }
-  const bool fetched = is_state || slot.is_bound() || slots_.bound_outputs().empty();
+  const bool fetched = is_state || bound.is_bound() || ports_.bound_outputs().empty();
   fail(Code::kInvalidState, port.title(), " has no result: ",
        fetched ? "there has been no run for it, or the last one failed"
                : "it is not bound, and only bound outputs are fetched");
@@ -156,7 +156,7 @@ void Binding::declare_state(Declaration declaration) {
   state_.declare(std::move(declaration), check_free(), copy_context());
   repeatable_ = false;
   state_is_result_ = false;
-  slots_.drop_results();
+  ports_.drop_results();
 }
 
 int64_t Binding::state_length() {
@@ -171,7 +171,7 @@ void Binding::edit_state(const std::function<void(State&, const CopyContext&)>& 
 
 void Binding::reorder_state(std::span<const int64_t> rows) {
   const Call call(*this);
-  state_.reorder(rows, slots_.last_stamp(), copy_context());
+  state_.reorder(rows, ports_.last_stamp(), copy_context());
 }
 
 void Binding::fork_state_from(Binding& source) {
@@ -181,11 +181,11 @@ void Binding::fork_state_from(Binding& source) {
   const Call reading(source);
   const Call call(*this);
   const bool is_new = state_.empty();
-  state_.fork_from(source.state_, slots_.last_stamp(), check_free(), copy_context());
+  state_.fork_from(source.state_, ports_.last_stamp(), check_free(), copy_context());
   repeatable_ = false;
   state_is_result_ = source.state_is_result_;
   if (is_new) {
-    slots_.drop_results();
+    ports_.drop_results();
   }
 }
 
@@ -194,10 +194,10 @@ BindingTemplate Binding::make_template() {
   BindingTemplate made = {session_, options_, control_.timeout(), graph_capture_,
                           state_.declarations()};
   for (const Port& port : session_->inputs()) {
-    made.add(port, slots_.at(port).value, nullptr);
+    made.add(port, ports_.at(port).value, nullptr);
   }
-  for (const Port* port : slots_.bound_outputs()) {
-    made.add(*port, slots_.at(*port).value, slots_.at(*port).memory);
+  for (const Port* port : ports_.bound_outputs()) {
+    made.add(*port, ports_.at(*port).value, ports_.at(*port).memory);
   }
   return made;
 }
@@ -206,8 +206,8 @@ void Binding::clear_for(const BindingTemplate& original) noexcept {
   control_.finish();
   discard_results();
   executor_.forget_tensors();
-  slots_.clear_inputs();
-  slots_.clear_outputs();
+  ports_.clear_inputs();
+  ports_.clear_outputs();
   if (!original.declares(state_)) {
     state_ = State(*session_);
   }
@@ -226,11 +226,11 @@ void Binding::reset_to(const BindingTemplate& original, std::vector<TensorPtr>& 
   for (size_t i = 0; i < own.size(); ++i) {
     const BindingTemplate::Entry& entry = original.entries[i];
     if (entry.memory != nullptr) {
-      slots_.bind_output(*entry.port, *entry.memory);
+      ports_.bind_output(*entry.port, *entry.memory);
     } else if (entry.port->role == Role::kOutput) {
-      slots_.bind_output(*entry.port, as_tensor(entry.value_for(own[i])));
+      ports_.bind_output(*entry.port, as_tensor(entry.value_for(own[i])));
     } else {
-      slots_.bind_input(*entry.port, entry.value_for(own[i]));
+      ports_.bind_input(*entry.port, entry.value_for(own[i]));
     }
   }
   control_.set_timeout(original.timeout);

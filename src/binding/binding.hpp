@@ -1,9 +1,9 @@
 #pragma once
 
 #include "binding/binding_template.hpp"
+#include "binding/bound_ports.hpp"
 #include "binding/executor.hpp"
 #include "binding/run_control.hpp"
-#include "binding/slots.hpp"
 
 namespace ortbind::core {
 
@@ -89,7 +89,7 @@ class Binding final : Runnable {
   bool graph_capture_ = true;
   Gate gate_;
   Tally tally_;
-  Slots slots_;
+  BoundPorts ports_;
   State state_;
   RunOptions run_options_;
   Executor executor_;

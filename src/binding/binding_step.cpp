@@ -13,10 +13,10 @@ bool is_refusal(Code code) { return code != Code::kFailed && code != Code::kOutO
 
 void Binding::check_run(bool started) {
   if (started) {
-    slots_.require_lasting();
+    ports_.require_lasting();
   }
   if (!repeatable_) {
-    slots_.check(state_, run_options_.has_adapters());
+    ports_.check(state_, run_options_.has_adapters());
   }
 }
 
@@ -35,7 +35,7 @@ bool Binding::execute(bool may_queue) {
   CopyContext context = copy_context();
   context.queued = may_queue && request_.may_queue;
   // First, so that the run can reuse the memory of results that no one else holds.
-  slots_.drop_results();
+  ports_.drop_results();
   try {
     if (state_.empty()) {
       repeatable_ = executor_.run(request_, context);
@@ -54,7 +54,7 @@ bool Binding::execute(bool may_queue) {
 
 void Binding::build_request() {
   try {
-    slots_.fill(request_, state_);
+    ports_.fill(request_, state_);
     if (!state_.empty()) {
       state_.plan(request_, strict_, copy_context());
       for (size_t i = 0; strict_ && i < request_.fetches.size(); ++i) {
@@ -88,7 +88,7 @@ void Binding::take_results() {
     state_.end_step();
     state_is_result_ = true;
   }
-  slots_.take_results(request_);
+  ports_.take_results(request_);
   tally_.add(Counter::kRuns);
   session_->note_run();
 }
@@ -96,7 +96,7 @@ void Binding::take_results() {
 void Binding::discard_results() noexcept {
   repeatable_ = false;
   state_is_result_ = false;
-  slots_.drop_results();
+  ports_.drop_results();
   request_.fetches.clear();
   state_.end_step();
 }

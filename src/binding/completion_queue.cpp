@@ -44,8 +44,8 @@ void CompletionQueue::check_fences(std::unique_lock<Mutex<LockRank::kLeaf>>& loc
   changed_.notify_all();
 }
 
-size_t CompletionQueue::poll(std::span<int64_t> tags, std::chrono::microseconds patience) {
-  const auto deadline = patience.count() < 0 ? Condition::Time::max() : deadline_after(patience);
+size_t CompletionQueue::poll(std::span<int64_t> tags, std::chrono::microseconds max_wait) {
+  const auto deadline = max_wait.count() < 0 ? Condition::Time::max() : deadline_after(max_wait);
   std::unique_lock lock(mutex_);
   while (true) {
     if (!on_streams_.empty()) {

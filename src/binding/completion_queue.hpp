@@ -35,8 +35,8 @@ class CompletionQueue {
     std::list<Entry> entry_;
   };
 
-  /// Fills the start of `tags` and returns how many, or 0 after `patience`. Negative is for ever.
-  [[nodiscard]] size_t poll(std::span<int64_t> tags, std::chrono::microseconds patience);
+  /// Fills the start of `tags` and returns how many, or 0 after `max_wait`. Negative is for ever.
+  [[nodiscard]] size_t poll(std::span<int64_t> tags, std::chrono::microseconds max_wait);
   /// Sends away those who poll, now and later.
   void close();
 

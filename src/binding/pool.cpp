@@ -31,13 +31,13 @@ Pool::Pool(Binding& prototype, int64_t size) : template_(prototype.make_template
   }
 }
 
-BindingPtr Pool::take(std::chrono::microseconds patience) {
+BindingPtr Pool::take(std::chrono::microseconds max_wait) {
   const auto lease = std::make_shared<Lease>(shared_from_this());
   {
     const std::scoped_lock lock(mutex_);
-    const auto deadline = patience.count() < 0 ? Condition::Time::max() : deadline_after(patience);
+    const auto deadline = max_wait.count() < 0 ? Condition::Time::max() : deadline_after(max_wait);
     if (!returned_.wait(mutex_, [this] { return closed_ || !idle_.empty(); }, deadline)) {
-      fail(Code::kTimedOut, "timed out after ", patience.count(), " microseconds: all ", size_,
+      fail(Code::kTimedOut, "timed out after ", max_wait.count(), " microseconds: all ", size_,
            " bindings of the pool are in use");
     }
     if (closed_) {

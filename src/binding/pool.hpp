@@ -10,7 +10,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   Pool(Binding& prototype, int64_t size);
 
   /// The binding goes back when the last reference to it goes. A negative time waits for ever.
-  [[nodiscard]] BindingPtr take(std::chrono::microseconds patience);
+  [[nodiscard]] BindingPtr take(std::chrono::microseconds max_wait);
   /// Sends away those who wait, now and later.
   void stop_lending();
   /// The same, and frees the bindings that are not out.

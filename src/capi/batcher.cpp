@@ -14,8 +14,8 @@ struct StreamReference {
   std::shared_ptr<BatchStream> stream;
 };
 
-using PinnedBatcher = Pinned<Batcher, HandleKind::kBatcher>;
-using PinnedStream = Pinned<StreamReference, HandleKind::kStream>;
+using PinnedBatcher = Held<Batcher, HandleKind::kBatcher>;
+using PinnedStream = Held<StreamReference, HandleKind::kStream>;
 
 bool stop_batchers() {
   visit_handles(HandleKind::kBatcher,

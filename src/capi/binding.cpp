@@ -107,7 +107,7 @@ ortbind_error* ortbind_binding_bind_input(ortbind_binding binding, const char* n
 ortbind_error* ortbind_binding_bind_output(ortbind_binding binding, const char* name,
                                            ortbind_value tensor) {
   return guarded(
-      [&] { PinnedBinding(binding)->bind_output(name_from(name), PinnedTensor(tensor).share()); });
+      [&] { PinnedBinding(binding)->bind_output(name_from(name), HeldTensor(tensor).share()); });
 }
 
 ortbind_error* ortbind_binding_bind_output_memory(ortbind_binding binding, const char* name,
@@ -199,7 +199,7 @@ ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, const char* o
     PinnedBinding(binding)->declare_state({
         .output = std::string(name_from(output, "the output's name")),
         .input = std::string(name_from(input, "the input's name")),
-        .initial = initial != 0 ? PinnedTensor(initial).share() : nullptr,
+        .initial = initial != 0 ? HeldTensor(initial).share() : nullptr,
         .options = Options(options, option_count),
     });
   });

@@ -36,8 +36,8 @@ struct GenerationReference {
   GenerationPtr generation;
 };
 
-using PinnedGenerator = Pinned<GeneratorReference, HandleKind::kGenerator>;
-using PinnedGeneration = Pinned<GenerationReference, HandleKind::kGeneration>;
+using PinnedGenerator = Held<GeneratorReference, HandleKind::kGenerator>;
+using PinnedGeneration = Held<GenerationReference, HandleKind::kGeneration>;
 
 }  // namespace
 

@@ -17,9 +17,9 @@ class Session;
 class Transfer;
 
 template <typename Object, HandleKind Kind>
-class Pinned {
+class Held {
  public:
-  explicit Pinned(int64_t handle, bool may_wait = true) : pin_(handle, Kind, may_wait) {}
+  explicit Held(int64_t handle, bool may_wait = true) : pin_(handle, Kind, may_wait) {}
 
   static int64_t open(std::shared_ptr<Object> object) {
     return open_handle(Kind, std::move(object));
@@ -62,21 +62,21 @@ struct CompletionReference {
   std::shared_ptr<Completion> completion;
 };
 
-using PinnedMemory = Pinned<MemoryReference, HandleKind::kMemory>;
-using PinnedValue = Pinned<Value, HandleKind::kValue>;
+using PinnedMemory = Held<MemoryReference, HandleKind::kMemory>;
+using PinnedValue = Held<Value, HandleKind::kValue>;
 /// A buffer is a tensor of bytes that is only ever viewed.
-using PinnedBuffer = Pinned<Tensor, HandleKind::kBuffer>;
-using PinnedTransfer = Pinned<Transfer, HandleKind::kTransfer>;
-using PinnedSession = Pinned<Session, HandleKind::kSession>;
-using PinnedBinding = Pinned<Binding, HandleKind::kBinding>;
-using PinnedPool = Pinned<Pool, HandleKind::kPool>;
-using PinnedCompletion = Pinned<CompletionReference, HandleKind::kCompletion>;
-using PinnedQueue = Pinned<CompletionQueue, HandleKind::kQueue>;
+using PinnedBuffer = Held<Tensor, HandleKind::kBuffer>;
+using PinnedTransfer = Held<Transfer, HandleKind::kTransfer>;
+using PinnedSession = Held<Session, HandleKind::kSession>;
+using PinnedBinding = Held<Binding, HandleKind::kBinding>;
+using PinnedPool = Held<Pool, HandleKind::kPool>;
+using PinnedCompletion = Held<CompletionReference, HandleKind::kCompletion>;
+using PinnedQueue = Held<CompletionQueue, HandleKind::kQueue>;
 
 /// A value that has to be a tensor.
-class PinnedTensor {
+class HeldTensor {
  public:
-  explicit PinnedTensor(int64_t handle, bool may_wait = true) : value_(handle, may_wait) {
+  explicit HeldTensor(int64_t handle, bool may_wait = true) : value_(handle, may_wait) {
     if (value_->kind() != ValueKind::kTensor) {
       fail(Code::kTypeMismatch, "a tensor is needed, got ", value_->description());
     }
@@ -92,14 +92,14 @@ class PinnedTensor {
 };
 
 /// A new handle, which is closed again unless the call gets as far as handing it out.
-template <typename Pinned>
+template <typename Held>
 class NewHandle {
  public:
   template <typename Object>
-  explicit NewHandle(std::shared_ptr<Object> object) : handle_(Pinned::open(std::move(object))) {}
+  explicit NewHandle(std::shared_ptr<Object> object) : handle_(Held::open(std::move(object))) {}
   ~NewHandle() {
     if (handle_ != 0) {
-      ortbind_error_free(Pinned::close(handle_));
+      ortbind_error_free(Held::close(handle_));
     }
   }
   NewHandle(const NewHandle&) = delete;

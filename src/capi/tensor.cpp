@@ -97,7 +97,7 @@ ortbind_error* ortbind_tensor_describe(ortbind_value tensor, int32_t* type, int6
                                        int64_t* rank, int64_t* bytes, int32_t* flags,
                                        const char** memory_name) {
   return guarded([&] {
-    const PinnedTensor pinned(tensor);
+    const HeldTensor pinned(tensor);
     tell(type, pinned->type());
     if (shape != nullptr) {
       std::ranges::copy(pinned->shape(), shape);
@@ -110,17 +110,17 @@ ortbind_error* ortbind_tensor_describe(ortbind_value tensor, int32_t* type, int6
 }
 
 ortbind_error* ortbind_tensor_get_host_data(ortbind_value tensor, void** data) {
-  return giving(data, [&] { return host_data(*PinnedTensor(tensor)); });
+  return giving(data, [&] { return host_data(*HeldTensor(tensor)); });
 }
 
 ortbind_error* ortbind_tensor_get_device_data(ortbind_value tensor, void** data) {
-  return giving(data, [&] { return device_data(*PinnedTensor(tensor)); });
+  return giving(data, [&] { return device_data(*HeldTensor(tensor)); });
 }
 
 ortbind_error* ortbind_tensor_write(ortbind_value tensor, int32_t conversion, int32_t host_type,
                                     const void* data, int64_t count) {
   return guarded([&] {
-    const PinnedTensor target(tensor);
+    const HeldTensor target(tensor);
     target->require_writable("written");
     const Access access(nullptr, target.get());
     write_array(*target, host_array(conversion, host_type, data, count));
@@ -130,7 +130,7 @@ ortbind_error* ortbind_tensor_write(ortbind_value tensor, int32_t conversion, in
 ortbind_error* ortbind_tensor_read(ortbind_value tensor, int64_t first, int32_t conversion,
                                    int32_t host_type, void* data, int64_t count) {
   return guarded([&] {
-    const PinnedTensor source(tensor);
+    const HeldTensor source(tensor);
     const Access access(source.get(), nullptr);
     read_array(*source, first, host_array(conversion, host_type, data, count));
   });
@@ -139,7 +139,7 @@ ortbind_error* ortbind_tensor_read(ortbind_value tensor, int64_t first, int32_t 
 ortbind_error* ortbind_tensor_try_write(ortbind_value tensor, int32_t conversion, int32_t host_type,
                                         const void* data, int64_t count) {
   return guarded([&] {
-    const PinnedTensor target(tensor, /*may_wait=*/false);
+    const HeldTensor target(tensor, /*may_wait=*/false);
     target->require_writable("written");
     const Access access(nullptr, target.get(), Access::WithoutWaiting());
     write_array(*target, host_array(conversion, host_type, data, count));
@@ -149,7 +149,7 @@ ortbind_error* ortbind_tensor_try_write(ortbind_value tensor, int32_t conversion
 ortbind_error* ortbind_tensor_try_read(ortbind_value tensor, int64_t first, int32_t conversion,
                                        int32_t host_type, void* data, int64_t count) {
   return guarded([&] {
-    const PinnedTensor source(tensor, /*may_wait=*/false);
+    const HeldTensor source(tensor, /*may_wait=*/false);
     const Access access(source.get(), nullptr, Access::WithoutWaiting());
     read_array(*source, first, host_array(conversion, host_type, data, count));
   });
@@ -158,7 +158,7 @@ ortbind_error* ortbind_tensor_try_read(ortbind_value tensor, int64_t first, int3
 ortbind_error* ortbind_tensor_write_strings(ortbind_value tensor, const void* data,
                                             const int64_t* lengths, int64_t count) {
   return guarded([&] {
-    const PinnedTensor target(tensor);
+    const HeldTensor target(tensor);
     const Access access(nullptr, target.get());
     write_strings(*target, split_strings(data, array_of(lengths, count, "the list of lengths")));
   });
@@ -166,7 +166,7 @@ ortbind_error* ortbind_tensor_write_strings(ortbind_value tensor, const void* da
 
 ortbind_error* ortbind_tensor_read_strings(ortbind_value tensor, ortbind_strings** strings) {
   return giving(strings, [&] {
-    const PinnedTensor source(tensor);
+    const HeldTensor source(tensor);
     const Access access(source.get(), nullptr);
     return to_strings(read_strings(*source));
   });
@@ -174,8 +174,8 @@ ortbind_error* ortbind_tensor_read_strings(ortbind_value tensor, ortbind_strings
 
 ortbind_error* ortbind_tensor_copy(ortbind_value source, ortbind_value target) {
   return guarded([&] {
-    const PinnedTensor from(source);
-    const PinnedTensor to(target);
+    const HeldTensor from(source);
+    const HeldTensor to(target);
     const Access access(from.get(), to.get());
     copy_tensor(*from, *to);
   });
@@ -184,7 +184,7 @@ ortbind_error* ortbind_tensor_copy(ortbind_value source, ortbind_value target) {
 ortbind_error* ortbind_tensor_clone(ortbind_value tensor, ortbind_memory memory,
                                     ortbind_value* clone) {
   return giving(clone, [&] {
-    const PinnedTensor source(tensor);
+    const HeldTensor source(tensor);
     const Access access(source.get(), nullptr);
     return PinnedValue::open(ortbind::core::clone(*source, memory_from(memory)));
   });
@@ -193,14 +193,14 @@ ortbind_error* ortbind_tensor_clone(ortbind_value tensor, ortbind_memory memory,
 ortbind_error* ortbind_tensor_reshape(ortbind_value tensor, const int64_t* shape, int64_t rank,
                                       ortbind_value* reshaped) {
   return giving(reshaped, [&] {
-    return PinnedValue::open(reshape(PinnedTensor(tensor).share(), shape_from(shape, rank)));
+    return PinnedValue::open(reshape(HeldTensor(tensor).share(), shape_from(shape, rank)));
   });
 }
 
 ortbind_error* ortbind_tensor_slice(ortbind_value tensor, int64_t axis, int64_t start, int64_t end,
                                     ortbind_value* slice) {
   return giving(slice, [&] {
-    const PinnedTensor source(tensor);
+    const HeldTensor source(tensor);
     const Access access(source.get(), nullptr);
     return PinnedValue::open(ortbind::core::slice(*source, axis, start, end));
   });
@@ -210,7 +210,7 @@ ortbind_error* ortbind_transfer_start(ortbind_value source, ortbind_value target
                                       ortbind_transfer* transfer) {
   return giving(transfer, [&] {
     return PinnedTransfer::open(
-        std::make_shared<Transfer>(PinnedTensor(source).share(), PinnedTensor(target).share()));
+        std::make_shared<Transfer>(HeldTensor(source).share(), HeldTensor(target).share()));
   });
 }
 
@@ -229,7 +229,7 @@ ortbind_error* ortbind_tensor_import_dlpack(void* managed, ortbind_value* tensor
 }
 
 ortbind_error* ortbind_tensor_export_dlpack(ortbind_value tensor, void** managed) {
-  return giving(managed, [&] { return export_dlpack(PinnedTensor(tensor).share()); });
+  return giving(managed, [&] { return export_dlpack(HeldTensor(tensor).share()); });
 }
 
 ortbind_error* ortbind_buffer_allocate(ortbind_memory memory, int64_t bytes,

@@ -39,7 +39,7 @@ ortbind_error* ortbind_sequence_create(const ortbind_value* items, int64_t count
 
 ortbind_error* ortbind_map_create(ortbind_value keys, ortbind_value values, ortbind_value* map) {
   return giving(
-      map, [&] { return PinnedValue::open(make_map(*PinnedTensor(keys), *PinnedTensor(values))); });
+      map, [&] { return PinnedValue::open(make_map(*HeldTensor(keys), *HeldTensor(values))); });
 }
 
 ortbind_error* ortbind_optional_create(ortbind_value content, ortbind_value* optional) {

@@ -128,10 +128,8 @@ int64_t find_token_limit(const Session& session, const ModelLayout& layout) {
 
 /// "" if a token's results depend only on the tokens before it in its row.
 std::string find_dependence_on_run(const GraphFacts& facts) {
-  for (const std::string& op : facts.operators) {
-    if (op.starts_with("DynamicQuantize")) {
-      return text("the model's ", op, " takes one scale from all the tokens of a run");
-    }
+  if (const std::string op = facts.dynamic_quantizer(); !op.empty()) {
+    return text("the model's ", op, " takes one scale from all the tokens of a run");
   }
   return facts.tables.rotary_varies ? "the model encodes positions by the longest row of each run"
                                     : "";

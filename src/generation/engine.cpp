@@ -25,10 +25,10 @@ Engine::Sequence::Sequence(GenerationPtr owner, GenerationRequest asked)
       tokens(request.prompt),
       last_token_at(generation->submitted_at()) {}
 
-Engine::Engine(const SessionPtr& session, const DecoderModel& model, GeneratorLedger& ledger,
+Engine::Engine(const SessionPtr& session, const DecoderModel& model, GeneratorSharedState& shared,
                const Options& options)
     : model_(model),
-      ledger_(ledger),
+      shared_(shared),
       decoder_(session, model),
       cache_(*session, slots_for(model, options), model.max_tokens, model.cache_options,
              decoder_.context()),
@@ -51,8 +51,8 @@ void Engine::step() noexcept {
       load.prompt_tokens = std::ssize(prefilling_->tokens) - prefilling_->fed;
     }
     {
-      const std::scoped_lock lock(ledger_.mutex);
-      load.has_waiting = !ledger_.queue.empty();
+      const std::scoped_lock lock(shared_.mutex);
+      load.has_waiting = !shared_.queue.empty();
     }
     const auto [action, tokens] = scheduler_.next(load);
     if (action == StepScheduler::Action::kAdmit) {
@@ -70,7 +70,7 @@ void Engine::step() noexcept {
   }
   drop_ended();
   decoder_.logits().clear();
-  const std::scoped_lock lock(ledger_.mutex);
+  const std::scoped_lock lock(shared_.mutex);
   account();
 }
 
@@ -90,12 +90,12 @@ void Engine::end_interrupted() {
 void Engine::admit() {
   GenerationPtr generation;
   {
-    const std::scoped_lock lock(ledger_.mutex);
-    auto* next = static_cast<Generation*>(ledger_.queue.next());
+    const std::scoped_lock lock(shared_.mutex);
+    auto* next = static_cast<Generation*>(shared_.queue.next());
     if (next == nullptr) {
       return;
     }
-    ledger_.queue.take(*next);
+    shared_.queue.take(*next);
     if (!next->begin()) {
       return;
     }
@@ -115,10 +115,10 @@ void Engine::admit() {
     return;
   }
   generation->set_cached_tokens(prefilling_->fed);
-  const std::scoped_lock lock(ledger_.mutex);
-  ledger_.prompt_tokens += std::ssize(prefilling_->tokens);
-  ledger_.cached_tokens += prefilling_->fed;
-  ledger_.prefix_hits += prefilling_->fed > 0 ? 1 : 0;
+  const std::scoped_lock lock(shared_.mutex);
+  shared_.prompt_tokens += std::ssize(prefilling_->tokens);
+  shared_.cached_tokens += prefilling_->fed;
+  shared_.prefix_hits += prefilling_->fed > 0 ? 1 : 0;
 }
 
 void Engine::prefill(int64_t most) {
@@ -186,8 +186,8 @@ void Engine::decode() {
   }
   failed_as_a_batch_ = false;
   {
-    const std::scoped_lock lock(ledger_.mutex);
-    ledger_.batch_rows.add(std::ssize(rows_));
+    const std::scoped_lock lock(shared_.mutex);
+    shared_.batch_rows.add(std::ssize(rows_));
   }
   for (size_t row = 0; row < rows_.size(); ++row) {
     ++rows_[row]->fed;
@@ -236,10 +236,10 @@ void Engine::extend(Sequence& sequence, size_t row, State::RowSource state) {
     verdict = apply_stop_rules(sequence.request.sampling, answer,
                                model_.max_tokens - static_cast<int64_t>(prompt_tokens));
     {
-      const std::scoped_lock lock(ledger_.mutex);
+      const std::scoped_lock lock(shared_.mutex);
       account();
-      ++ledger_.generated_tokens;
-      (answer.size() == 1 ? ledger_.first_token : ledger_.between_tokens)
+      ++shared_.generated_tokens;
+      (answer.size() == 1 ? shared_.first_token : shared_.between_tokens)
           .add(accounted_until_ - std::exchange(sequence.last_token_at, accounted_until_));
     }
     sequence.generation->add(std::move(choice), verdict.settled);
@@ -260,8 +260,8 @@ void Engine::end(Sequence& sequence, std::optional<Failure> failure, FinishReaso
   }
   --slots_in_use_;
   {
-    const std::scoped_lock lock(ledger_.mutex);
-    ledger_.slots_in_use = slots_in_use_;
+    const std::scoped_lock lock(shared_.mutex);
+    shared_.slots_in_use = slots_in_use_;
   }
   if (failure) {
     generation->fail_with(std::move(*failure));
@@ -294,10 +294,10 @@ void Engine::drop_ended() noexcept {
 
 void Engine::account() noexcept {
   const auto now = Generation::Clock::now();
-  ledger_.busy += now - std::exchange(accounted_until_, now);
-  ledger_.slots_in_use = slots_in_use_;
-  ledger_.prefix_cache_bytes = prefixes_ ? prefixes_->bytes() : 0;
-  ledger_.graph_replays = decoder_.tally().get(Counter::kGraphReplays);
+  shared_.busy += now - std::exchange(accounted_until_, now);
+  shared_.slots_in_use = slots_in_use_;
+  shared_.prefix_cache_bytes = prefixes_ ? prefixes_->bytes() : 0;
+  shared_.graph_replays = decoder_.tally().get(Counter::kGraphReplays);
 }
 
 }  // namespace ortbind::core

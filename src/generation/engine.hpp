@@ -12,8 +12,8 @@ namespace ortbind::core {
 /// it ends the requests that are affected and goes on with the others.
 class Engine {
  public:
-  /// The options are those of ortbind_generator_create. `model` and `ledger` must outlive it.
-  Engine(const SessionPtr& session, const DecoderModel& model, GeneratorLedger& ledger,
+  /// The options are those of ortbind_generator_create. `model` and `shared` must outlive it.
+  Engine(const SessionPtr& session, const DecoderModel& model, GeneratorSharedState& shared,
          const Options& options);
 
   [[nodiscard]] const SlotCache& cache() const { return cache_; }
@@ -56,7 +56,7 @@ class Engine {
   void end(Sequence& sequence, std::optional<Failure> failure,
            FinishReason reason = FinishReason::kNone) noexcept;
   void drop_ended() noexcept;
-  /// Brings the ledger up to date. Call it with the ledger's lock.
+  /// Brings the shared up to date. Call it with the shared's lock.
   void account() noexcept;
 
   // These are in engine_prefixes.cpp.
@@ -65,7 +65,7 @@ class Engine {
   void save_prefix(const Sequence& sequence, State::RowSource state) noexcept;
 
   const DecoderModel& model_;
-  GeneratorLedger& ledger_;
+  GeneratorSharedState& shared_;
   Decoder decoder_;
   SlotCache cache_;
   StepScheduler scheduler_;

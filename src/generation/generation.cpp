@@ -26,7 +26,7 @@ int64_t bytes_held_by(const GenerationRequest& request) {
 
 }  // namespace
 
-Pairs GeneratorLedger::describe() const {
+Pairs GeneratorSharedState::describe() const {
   Pairs pairs;
   queue.describe(pairs);
   requests.describe(pairs);
@@ -44,9 +44,9 @@ Pairs GeneratorLedger::describe() const {
   return pairs;
 }
 
-Generation::Generation(std::shared_ptr<GeneratorLedger> ledger, GenerationRequest request,
+Generation::Generation(std::shared_ptr<GeneratorSharedState> shared, GenerationRequest request,
                        const RequestOptions& options)
-    : Completion(options.timeout), ledger_(std::move(ledger)), request_(std::move(request)) {
+    : Completion(options.timeout), shared_(std::move(shared)), request_(std::move(request)) {
   bytes = bytes_held_by(request_);
   priority = options.priority;
 }
@@ -55,16 +55,16 @@ bool Generation::is_past(int64_t count) const {
   return settled_ > count || reason_ != FinishReason::kNone;
 }
 
-Generation::Progress Generation::read(int64_t first, std::chrono::microseconds patience,
+Generation::Progress Generation::read(int64_t first, std::chrono::microseconds max_wait,
                                       std::span<int64_t> ids, float* log_probabilities) {
   if (first < 0) {
     fail(Code::kInvalidArgument, "the index of the first token is ", first);
   }
   const std::scoped_lock lock(answer_mutex_);
-  if (patience.count() != 0) {
+  if (max_wait.count() != 0) {
     grown_.wait(
         answer_mutex_, [&] { return is_past(first); },
-        patience.count() < 0 ? Condition::Time::max() : deadline_after(patience));
+        max_wait.count() < 0 ? Condition::Time::max() : deadline_after(max_wait));
   }
   const int64_t count = std::clamp<int64_t>(settled_ - first, 0, std::ssize(ids));
   for (size_t i = 0; i < static_cast<size_t>(count); ++i) {
@@ -126,9 +126,9 @@ void Generation::succeed(FinishReason reason) noexcept {
 
 void Generation::release(std::optional<Code> failure, bool /*was_interrupted*/) noexcept {
   {
-    const std::scoped_lock lock(ledger_->mutex);
-    ledger_->queue.withdraw(*this);
-    ledger_->requests.count_end(failure);
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->queue.withdraw(*this);
+    shared_->requests.count_end(failure);
   }
   if (!ExitGuard::exiting()) {
     request_ = {};

@@ -9,8 +9,8 @@
 namespace ortbind::core {
 
 /// What a generator shares with its requests, which may outlive it. The mutex guards it all.
-struct GeneratorLedger {
-  explicit GeneratorLedger(QueueLimits limits) : queue("generator", limits, mutex) {}
+struct GeneratorSharedState {
+  explicit GeneratorSharedState(QueueLimits limits) : queue("generator", limits, mutex) {}
 
   /// As ortbind_generator_get_statistics has it.
   [[nodiscard]] Pairs describe() const;
@@ -52,13 +52,13 @@ class Generation final : public Completion, public RequestQueue::Entry {
     FinishReason reason = FinishReason::kNone;
   };
 
-  Generation(std::shared_ptr<GeneratorLedger> ledger, GenerationRequest request,
+  Generation(std::shared_ptr<GeneratorSharedState> shared, GenerationRequest request,
              const RequestOptions& options);
 
   // For readers, on any thread.
-  /// Waits up to `patience` (negative: for ever) for the token `first` or for the end.
+  /// Waits up to `max_wait` (negative: for ever) for the token `first` or for the end.
   /// `log_probabilities` is null, or as long as `ids`.
-  Progress read(int64_t first, std::chrono::microseconds patience, std::span<int64_t> ids,
+  Progress read(int64_t first, std::chrono::microseconds max_wait, std::span<int64_t> ids,
                 float* log_probabilities);
   [[nodiscard]] std::vector<ScoredToken> alternatives(int64_t index);
   [[nodiscard]] int64_t cached_tokens() const { return cached_tokens_; }
@@ -87,7 +87,7 @@ class Generation final : public Completion, public RequestQueue::Entry {
   [[nodiscard]] bool is_past(int64_t count) const;
   void wake_readers() noexcept;
 
-  std::shared_ptr<GeneratorLedger> ledger_;
+  std::shared_ptr<GeneratorSharedState> shared_;
   GenerationRequest request_;
   Clock::time_point submitted_at_ = Clock::now();
   std::atomic<int64_t> cached_tokens_{0};

@@ -18,20 +18,20 @@ DecoderModel checked_model(const Session& session, const Options& options) {
 Generator::Generator(const SessionPtr& session, const Options& options)
     : session_(*session),
       model_(checked_model(*session, options)),
-      ledger_(std::make_shared<GeneratorLedger>(QueueLimits().with(options))),
-      engine_(std::make_unique<Engine>(session, model_, *ledger_, options)) {
+      shared_(std::make_shared<GeneratorSharedState>(QueueLimits().with(options))),
+      engine_(std::make_unique<Engine>(session, model_, *shared_, options)) {
   const SlotCache& cache = engine_->cache();
   description_ = {{"max_sequences", text(cache.slots())},
                   {"max_tokens", text(model_.max_tokens)},
                   {"vocabulary_size", text(model_.vocabulary)},
                   {"cache_bytes", text(cache.bytes())},
-                  {"in_turn_because", model_.obstacle_to_batching + cache.obstacle()}};
+                  {"unbatched_because", model_.obstacle_to_batching + cache.obstacle()}};
   session_.run_queue().start_threads();
 }
 
 Pairs Generator::statistics() const {
-  const std::scoped_lock lock(ledger_->mutex);
-  return ledger_->describe();
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->describe();
 }
 
 void Generator::check_prompt(std::span<const int64_t> prompt) const {
@@ -87,17 +87,17 @@ GenerationPtr Generator::submit(std::span<const int64_t> prompt, const Inputs& i
   check_prompt(prompt);
   const auto settings = RequestOptions::from(options);
   auto generation =
-      std::make_shared<Generation>(ledger_,
+      std::make_shared<Generation>(shared_,
                                    GenerationRequest{{prompt.begin(), prompt.end()},
                                                      read_sampling(options, model_.vocabulary),
                                                      options.string("prefix_key").value_or(""),
                                                      copy_inputs(inputs)},
                                    settings);
   {
-    const std::scoped_lock lock(ledger_->mutex);
-    ledger_->queue.await_room(generation->bytes, settings);
-    ledger_->queue.push(*generation);
-    ++ledger_->requests.accepted;
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->queue.await_room(generation->bytes, settings);
+    shared_->queue.push(*generation);
+    ++shared_->requests.accepted;
     if (!std::exchange(is_scheduled_, true)) {
       session_.run_queue().push(shared_from_this());
     }
@@ -108,8 +108,8 @@ GenerationPtr Generator::submit(std::span<const int64_t> prompt, const Inputs& i
 
 void Generator::run_on_worker() noexcept {
   const ExitGuard guard;
-  std::unique_lock lock(ledger_->mutex);
-  if (ledger_->queue.is_closed()) {
+  std::unique_lock lock(shared_->mutex);
+  if (shared_->queue.is_closed()) {
     return;
   }
   is_stepping_ = true;
@@ -117,7 +117,7 @@ void Generator::run_on_worker() noexcept {
   // A step on another core would find its caches cold, so it keeps its thread while that is free.
   for (bool goes_on = true; goes_on;) {
     if (ExitGuard::exiting()) {
-      ledger_->queue.close();
+      shared_->queue.close();
       lock.unlock();
       end_all(engine, "the process is exiting");
     } else {
@@ -125,7 +125,7 @@ void Generator::run_on_worker() noexcept {
       engine.step();
     }
     lock.lock();
-    is_scheduled_ = !ledger_->queue.is_closed() && (!engine.is_idle() || !ledger_->queue.empty());
+    is_scheduled_ = !shared_->queue.is_closed() && (!engine.is_idle() || !shared_->queue.empty());
     goes_on = is_scheduled_ && !session_.run_queue().has_waiting();
   }
   is_stepping_ = false;
@@ -140,12 +140,12 @@ void Generator::end_all(Engine& engine, const char* why) noexcept {
   while (true) {
     GenerationPtr generation;
     {
-      const std::scoped_lock lock(ledger_->mutex);
-      auto* next = static_cast<Generation*>(ledger_->queue.next());
+      const std::scoped_lock lock(shared_->mutex);
+      auto* next = static_cast<Generation*>(shared_->queue.next());
       if (next == nullptr) {
         return;
       }
-      ledger_->queue.withdraw(*next);
+      shared_->queue.withdraw(*next);
       generation = {next->shared_from_this(), next};
     }
     generation->abort(make_failure(Code::kCancelled, why));
@@ -155,14 +155,14 @@ void Generator::end_all(Engine& engine, const char* why) noexcept {
 void Generator::close() noexcept {
   std::unique_ptr<Engine> engine;
   {
-    const std::scoped_lock lock(ledger_->mutex);
-    ledger_->queue.close();
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->queue.close();
     if (!engine_) {
       return;
     }
     engine_->stop();
     engine = std::move(engine_);
-    stepped_.wait(ledger_->mutex, [this] { return !is_stepping_; });
+    stepped_.wait(shared_->mutex, [this] { return !is_stepping_; });
   }
   session_.run_queue().withdraw(*this);
   end_all(*engine, "the generator was closed");

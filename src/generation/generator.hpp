@@ -32,10 +32,10 @@ class Generator final : public RunQueue::Job, public std::enable_shared_from_thi
 
   const Session& session_;
   DecoderModel model_;
-  std::shared_ptr<GeneratorLedger> ledger_;
+  std::shared_ptr<GeneratorSharedState> shared_;
   Pairs description_;
 
-  // Under the ledger's lock.
+  // Under the shared's lock.
   /// Null once it is closed.
   std::unique_ptr<Engine> engine_;
   /// A step is in the session's queue, or running.

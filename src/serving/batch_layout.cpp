@@ -8,10 +8,6 @@
 namespace ortbind::core {
 namespace {
 
-/// They take one scale from all rows of a tensor, its padding too.
-constexpr std::array kDynamicQuantizers = {"DynamicQuantizeLinear", "DynamicQuantizeMatMul",
-                                           "DynamicQuantizeLSTM"};
-
 /// The size of what they give depends on the data, and may equal the number of rows by chance.
 constexpr std::array kSelectors = {"NonZero", "NonMaxSuppression", "Compress", "Unique"};
 /// With one of these, a model can tell padding by its value.
@@ -22,8 +18,8 @@ bool can_be_cut(const Port& port) {
   return port.type.is_numeric_tensor() && bits_of(port.type.element) % 8 == 0;
 }
 
-std::vector<size_t> axes_where(const PortAxes& axes,
-                               const std::function<bool(size_t, const PortAxis&)>& holds) {
+std::vector<size_t> free_axes_where(const PortAxes& axes,
+                                    const std::function<bool(size_t, const PortAxis&)>& holds) {
   std::vector<size_t> found;
   for (size_t index = 0; index < axes.size(); ++index) {
     if (axes[index].is_free && holds(index, axes[index])) {
@@ -34,7 +30,7 @@ std::vector<size_t> axes_where(const PortAxes& axes,
 }
 
 std::vector<size_t> free_axes_but(const PortAxes& axes, std::optional<size_t> left_out) {
-  return axes_where(axes, [&](size_t index, const PortAxis&) { return index != left_out; });
+  return free_axes_where(axes, [&](size_t index, const PortAxis&) { return index != left_out; });
 }
 
 bool is_one_of(const PortAxis& axis, const PortAxes& known) {
@@ -214,7 +210,7 @@ class BatchAxisFinder {
     }
     const PortAxes all = axes(port);
     const auto same =
-        axes_where(all, [&](size_t, const PortAxis& axis) { return is_one_of(axis, batch_); });
+        free_axes_where(all, [&](size_t, const PortAxis& axis) { return is_one_of(axis, batch_); });
     if (same.size() > 1) {
       cannot_batch(text(port.title(), " has the batch on more than one axis"));
     }
@@ -269,7 +265,7 @@ class BatchAxisFinder {
 
   [[nodiscard]] std::vector<size_t> token_axes_of(const Port& port,
                                                   std::optional<size_t> batch_axis) const {
-    return axes_where(axes(port), [&](size_t index, const PortAxis& axis) {
+    return free_axes_where(axes(port), [&](size_t index, const PortAxis& axis) {
       return index != batch_axis && is_one_of(axis, tokens_);
     });
   }
@@ -310,7 +306,7 @@ class BatchAxisFinder {
     const std::vector<size_t> tokens = token_axes_of(port, output.batch_axis);
     output.token_axes = {tokens.begin(), tokens.end()};
     const PortAxes all = axes(port);
-    const auto unsized = axes_where(all, [&](size_t index, const PortAxis& axis) {
+    const auto unsized = free_axes_where(all, [&](size_t index, const PortAxis& axis) {
       return index != output.batch_axis && (axis.size < 0 || is_one_of(axis, tokens_));
     });
     if (!is_pooled(port) && (!port.shape || unsized != tokens)) {
@@ -341,11 +337,9 @@ class BatchAxisFinder {
   void read_operators() {
     const GraphFacts& facts = session_.facts();
     constexpr std::string_view kWayOut = "; allow_dependent_rows accepts that";
-    for (const char* name : kDynamicQuantizers) {
-      if (facts.operators.contains(name)) {
-        cannot_batch(text("the operator ", name, " takes one scale from all rows, so they would ",
-                          "affect each other", kWayOut));
-      }
+    if (const std::string name = facts.dynamic_quantizer(); !name.empty()) {
+      cannot_batch(text("the operator ", name, " takes one scale from all rows, so they would ",
+                        "affect each other", kWayOut));
     }
     for (const BatchLayout::Input& input : layout_.inputs) {
       const PortAxes all = axes(*input.port);
@@ -378,7 +372,7 @@ class BatchAxisFinder {
     }
   }
 
-  /// A free axis is known not to if an input has it too, which padding leaves as it is there.
+  /// False if an input has the same axis, since padding does not change that axis of the input.
   [[nodiscard]] bool may_grow_with_tokens(const PortAxis& axis) const {
     const auto has_it = [&](const Port& input) { return is_one_of(axis, axes(input)); };
     return axis.is_free && axis.size < 0 && std::ranges::none_of(session_.inputs(), has_it);

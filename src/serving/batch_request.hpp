@@ -66,8 +66,8 @@ class BatchRequest final : public Completion, public BatchTicket, public ListNod
 
   /// Keeps it alive from when it is accepted until it ends.
   std::shared_ptr<BatchRequest> self;
-  /// Whether a lane has taken it, and so will be the one to end it. Needs the batcher's lock.
-  bool is_in_lane = false;
+  /// Whether a worker has taken it, and so will be the one to end it. Needs the batcher's lock.
+  bool is_in_worker = false;
   /// Left out of the statistics.
   bool is_warm_up = false;
 

@@ -9,7 +9,7 @@ namespace ortbind::core {
 namespace {
 
 constexpr int64_t kDefaultBatchRows = 256;
-constexpr int64_t kMostLanes = 1024;
+constexpr int64_t kMostWorkers = 1024;
 constexpr int64_t kLongestDelay = 3'600'000'000;
 /// The tuner trusts a size once it has run twice, and the first of all runs is slower still.
 constexpr int kWarmUpRuns = 3;
@@ -40,7 +40,7 @@ std::vector<SessionPtr> checked_sessions(std::vector<SessionPtr> sessions, const
   return sessions;
 }
 
-int64_t lanes_for(const Session& session) {
+int64_t workers_for(const Session& session) {
   // One batch is put together, or taken apart, while another runs.
   constexpr int64_t kOverlapping = 2;
   if (session.memory().kind() != MemoryKind::kHost) {
@@ -65,7 +65,7 @@ void warn_unless_empty(bool is_about_padding, const std::string& reason) {
 
 }  // namespace
 
-Batcher::Lane::Lane(Batcher& owner, int session_index)
+Batcher::Worker::Worker(Batcher& owner, int session_index)
     : batcher(owner),
       session(session_index),
       threads(owner.sessions_[static_cast<size_t>(session)]->run_queue()),
@@ -86,17 +86,17 @@ Batcher::Batcher(std::vector<SessionPtr> sessions, const Options& options)
       queue_("batcher", QueueLimits().with(options), mutex_),
       unbatched_because_(layout_.unbatched_because),
       unpadded_because_(layout_.unpadded_because) {
-  const auto asked = options.integer("concurrent_runs", 1, kMostLanes);
+  const auto asked = options.integer("concurrent_runs", 1, kMostWorkers);
   std::vector<int64_t> wanted;
   wanted.reserve(sessions_.size());
   for (const SessionPtr& each : sessions_) {
-    wanted.push_back(each->run_queue().is_serial() ? 1 : asked.value_or(lanes_for(*each)));
+    wanted.push_back(each->run_queue().is_serial() ? 1 : asked.value_or(workers_for(*each)));
   }
   // Round by round, so that every session has a batch before any has a second.
   for (int64_t round = 0; round < std::ranges::max(wanted); ++round) {
     for (size_t index = 0; index < wanted.size(); ++index) {
       if (round < wanted[index]) {
-        lanes_.push_back(std::make_shared<Lane>(*this, static_cast<int>(index)));
+        workers_.push_back(std::make_shared<Worker>(*this, static_cast<int>(index)));
       }
     }
   }
@@ -104,7 +104,7 @@ Batcher::Batcher(std::vector<SessionPtr> sessions, const Options& options)
     alarm_.emplace([this] {
       const std::scoped_lock lock(mutex_);
       alarm_is_set_ = false;
-      wake_lanes();
+      wake_workers();
     });
   }
   warn_unless_empty(false, unbatched_because_);
@@ -155,23 +155,23 @@ BatchRequestPtr Batcher::submit(std::vector<ValuePtr> values, const RequestOptio
     std::rethrow_exception(failure);
   }
   accept(request);
-  Lane* const lane = will_wait ? lane_for_caller(*request) : nullptr;
-  if (lane == nullptr && request->RequestQueue::Entry::is_linked()) {
-    wake_lane(request->session);
+  Worker* const worker = will_wait ? worker_for_caller(*request) : nullptr;
+  if (worker == nullptr && request->RequestQueue::Entry::is_linked()) {
+    wake_worker(request->session);
   }
-  const bool runs_here = lane != nullptr && take_batch(*lane);
+  const bool runs_here = worker != nullptr && take_batch(*worker);
   lock.unlock();
   request->start_deadline();
   if (runs_here) {
-    run_batch(*lane);
+    run_batch(*worker);
   }
-  if (lane != nullptr) {
-    if (lane->threads.is_serial()) {
-      lane->threads.leave();
+  if (worker != nullptr) {
+    if (worker->threads.is_serial()) {
+      worker->threads.leave();
     }
     lock.lock();
-    rest(*lane);
-    wake_lanes();
+    rest(*worker);
+    wake_workers();
     lock.unlock();
   }
   return request;
@@ -219,9 +219,9 @@ void Batcher::note_end(BatchRequest& request, std::optional<Code> failure) noexc
     } else if (!stream->chunks.empty()) {
       queue_.unreserve(stream->chunks.front());
       enqueue(stream->chunks.front());
-      // A lane comes back to the queue by itself, once all streams of its batch have moved on.
-      if (!request.is_in_lane) {
-        wake_lane(stream->session);
+      // A worker comes back to the queue by itself, once all streams of its batch have moved on.
+      if (!request.is_in_worker) {
+        wake_worker(stream->session);
       }
     } else if (stream->state.empty()) {
       stream->rows = 0;
@@ -259,7 +259,7 @@ void Batcher::warm_up(std::vector<ValuePtr> values) {
       {
         const std::scoped_lock lock(mutex_);
         accept(request);
-        wake_lane(request->session);
+        wake_worker(request->session);
       }
       try {
         request->wait();
@@ -300,22 +300,22 @@ BatchLog Batcher::take_log(bool keeps_logging) {
 void Batcher::set_paused(bool paused) {
   const std::scoped_lock lock(mutex_);
   is_paused_ = paused;
-  wake_lanes();
+  wake_workers();
 }
 
 void Batcher::stop() noexcept {
   const std::scoped_lock lock(mutex_);
   queue_.close();
-  for (const auto& lane : lanes_) {
-    lane->runner->options().stop({});
+  for (const auto& worker : workers_) {
+    worker->runner->options().stop({});
   }
-  wake_lanes();
+  wake_workers();
 }
 
 void Batcher::close() noexcept {
   const auto is_quiet = [this] {
-    return open_requests_ == 0 && std::ranges::all_of(lanes_, [](const auto& lane) {
-             return lane->phase == Lane::Phase::kIdle;
+    return open_requests_ == 0 && std::ranges::all_of(workers_, [](const auto& worker) {
+             return worker->phase == Worker::Phase::kIdle;
            });
   };
   std::unique_lock lock(mutex_);
@@ -324,14 +324,14 @@ void Batcher::close() noexcept {
     cancel_queued(lock);
     changed_.wait(mutex_, [&] { return is_quiet() || !queue_.empty(); });
   }
-  const auto lanes = std::move(lanes_);
-  lanes_.clear();
+  const auto workers = std::move(workers_);
+  workers_.clear();
   lock.unlock();
   if (alarm_) {
     alarm_->clear();
   }
-  for (const auto& lane : lanes) {
-    lane->runner.reset();
+  for (const auto& worker : workers) {
+    worker->runner.reset();
   }
 }
 

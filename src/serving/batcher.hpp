@@ -7,8 +7,9 @@
 
 namespace ortbind::core {
 
-/// Serves many callers with one model, by running the requests that are waiting together. A *lane*
-/// runs one batch at a time, on a thread of its device's RunQueue or on that of a lone caller.
+/// Serves many callers with one model, by running the requests that are waiting together. A
+/// *worker* runs one batch at a time, on a thread of its device's RunQueue or on that of a lone
+/// caller.
 class Batcher {
  public:
   /// The options are those of ortbind_batcher_create.
@@ -44,17 +45,17 @@ class Batcher {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Lane final : RunQueue::Job {
+  struct Worker final : RunQueue::Job {
     /// One that is answering is ending the requests of its batch, and will look at the queue next.
-    enum class Phase : uint8_t { kIdle, kWoken, kRunning, kAnswering };
+    enum class Phase : uint8_t { kIdle, kWoken, kRunning, kCompleting };
 
-    Lane(Batcher& owner, int session_index);
+    Worker(Batcher& owner, int session_index);
     void run_on_worker() noexcept override { batcher.serve(*this); }
 
     Batcher& batcher;
     int session;
     RunQueue& threads;
-    /// Closing frees it, since the thread that frees the lane may belong to the session.
+    /// Closing frees it, since the thread that frees the worker may belong to the session.
     std::unique_ptr<BatchRunner> runner;
     Phase phase = Phase::kIdle;
     std::vector<BatchRequestPtr> members;
@@ -66,32 +67,32 @@ class Batcher {
   // These need the lock.
   void accept(const BatchRequestPtr& request);
   void enqueue(BatchRequest& request) noexcept;
-  /// Makes sure that a lane of the session, or of any, will look at the queue if one is idle.
-  void wake_lane(int session) noexcept;
-  void wake_lanes() noexcept;
-  [[nodiscard]] Lane* lane_for_caller(const BatchRequest& request);
-  [[nodiscard]] BatchBudget budget(const Lane& lane);
-  /// Moves the next batch from the queue to the lane. False if there is none to run now.
-  [[nodiscard]] bool take_batch(Lane& lane) noexcept;
-  void begin_batch(Lane& lane, const BatchPlan& plan) noexcept;
-  void log_batch(const Lane& lane, Clock::duration time);
-  void rest(Lane& lane) noexcept;
-  /// In a crowd, a lane has often just taken the core of a thread with more requests to submit.
+  /// Makes sure that a worker of the session, or of any, will look at the queue if one is idle.
+  void wake_worker(int session) noexcept;
+  void wake_workers() noexcept;
+  [[nodiscard]] Worker* worker_for_caller(const BatchRequest& request);
+  [[nodiscard]] BatchBudget budget(const Worker& worker);
+  /// Moves the next batch from the queue to the worker. False if there is none to run now.
+  [[nodiscard]] bool take_batch(Worker& worker) noexcept;
+  void begin_batch(Worker& worker, const BatchPlan& plan) noexcept;
+  void log_batch(const Worker& worker, Clock::duration time);
+  void rest(Worker& worker) noexcept;
+  /// In a crowd, a worker has often just taken the core of a thread with more requests to submit.
   void let_callers_submit(std::unique_lock<ServingMutex>& lock) const noexcept;
   /// Lets go of the lock for each request.
   void cancel_queued(std::unique_lock<ServingMutex>& lock) noexcept;
   [[nodiscard]] bool may_pad() const { return layout_.pads && unpadded_because_.empty(); }
 
   // These take it.
-  void serve(Lane& lane) noexcept;
-  /// Ends every member of the lane's batch.
-  void run_batch(Lane& lane) noexcept;
-  void run_single(Lane& lane) noexcept;
-  void run_shared(Lane& lane) noexcept;
+  void serve(Worker& worker) noexcept;
+  /// Ends every member of the worker's batch.
+  void run_batch(Worker& worker) noexcept;
+  void run_single(Worker& worker) noexcept;
+  void run_shared(Worker& worker) noexcept;
   /// Nothing if the batch differs from its requests alone.
-  [[nodiscard]] std::optional<std::vector<BatchResult>> run_checked(Lane& lane, BatchKind kind);
-  void note_run(const Lane& lane, Clock::duration time);
-  void note_failed_batch(const Lane& lane, BatchKind kind, const Failure& failure) noexcept;
+  [[nodiscard]] std::optional<std::vector<BatchResult>> run_checked(Worker& worker, BatchKind kind);
+  void note_run(const Worker& worker, Clock::duration time);
+  void note_failed_batch(const Worker& worker, BatchKind kind, const Failure& failure) noexcept;
   /// Stops padding, or for a kind that has none, batching.
   void give_up(BatchKind kind, const std::string& reason);
 
@@ -103,10 +104,10 @@ class Batcher {
   bool adaptive_;
 
   ServingMutex mutex_;
-  /// For close: a request has ended or been queued, or a lane has become idle.
+  /// For close: a request has ended or been queued, or a worker has become idle.
   Condition changed_;
   RequestQueue queue_;
-  std::vector<std::shared_ptr<Lane>> lanes_;
+  std::vector<std::shared_ptr<Worker>> workers_;
   BatchTuner tuner_;
   CheckSchedule checks_{layout_};
   std::string unbatched_because_;

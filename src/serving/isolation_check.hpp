@@ -1,4 +1,4 @@
-// Holds batches against their requests run alone, to find models whose rows affect each other.
+// Compares a batch with its requests run alone, to find models whose rows affect each other.
 #pragma once
 
 #include "serving/batch_runner.hpp"

@@ -34,7 +34,7 @@ struct RequestOptions {
   int64_t priority = 0;
   /// From when it is accepted, for its Completion. Zero is none.
   std::chrono::microseconds timeout{0};
-  /// How long the caller waits if the queue is full. Negative is for ever.
+  /// How long the caller waits if the queue is full. -1 is for ever.
   std::chrono::microseconds wait_for_room{0};
   /// A refusal is not counted. A language whose threads must stay interruptible waits in slices.
   bool will_retry = false;

@@ -5,6 +5,7 @@
 
 #include "ortbind/ortbind.h"
 #include "runtime/error.hpp"
+#include "session/axis_sets.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -14,7 +15,7 @@ using Ids = std::vector<AxisId>;
 /// The last axes of a value.
 struct Axes {
   Ids ids;
-  bool is_whole = false;
+  bool has_known_rank = false;
 };
 
 /// `list` has a space before and after each name.
@@ -42,7 +43,7 @@ std::optional<size_t> axis_within(int64_t axis, size_t rank) {
   return static_cast<size_t>(axis < 0 ? axis + count : axis);
 }
 
-class AxisTracer {
+class AxisTracer : AxisSets {
  public:
   explicit AxisTracer(const OnnxGraph& graph)
       : graph_(graph), inputs_(graph.inputs.begin(), graph.inputs.end()) {}
@@ -84,46 +85,6 @@ class AxisTracer {
   }
 
  private:
-  /// One of a set of equal axes. The root of the set has what is known of them.
-  struct Member {
-    AxisId parent = 0;
-    int64_t size = -1;
-    std::vector<AxisPart> parts;
-  };
-
-  Member& member(AxisId id) { return members_[static_cast<size_t>(id)]; }
-  int64_t size_of(AxisId id) { return member(root(id)).size; }
-
-  AxisId root(AxisId id) {
-    while (member(id).parent != id) {
-      member(id).parent = member(member(id).parent).parent;
-      id = member(id).parent;
-    }
-    return id;
-  }
-
-  AxisId new_axis(int64_t size = -1) {
-    const auto id = static_cast<AxisId>(members_.size());
-    members_.push_back({id, std::max<int64_t>(size, -1), {}});
-    return id;
-  }
-
-  void unite(AxisId one, AxisId other) {
-    Member& kept = member(root(one));
-    Member& joined = member(root(other));
-    if (&kept == &joined || (kept.size >= 0 && joined.size >= 0 && kept.size != joined.size)) {
-      return;
-    }
-    kept.size = std::max(kept.size, joined.size);
-    if (kept.parts.size() < joined.parts.size()) {
-      kept.parts.swap(joined.parts);
-    }
-    kept.parts.insert(kept.parts.end(), joined.parts.begin(), joined.parts.end());
-    joined.parent = kept.parent;
-  }
-
-  void set_size(AxisId id, int64_t size) { unite(id, new_axis(size)); }
-
   /// Adds what the file declares to what was traced.
   Axes& store(const std::string& name, Axes axes) {
     const auto declared = graph_.shapes.find(name);
@@ -138,13 +99,13 @@ class AxisTracer {
   }
 
   Axes with_rank(Axes axes, size_t rank) {
-    if (axes.is_whole ? axes.ids.size() != rank : axes.ids.size() > rank) {
+    if (axes.has_known_rank ? axes.ids.size() != rank : axes.ids.size() > rank) {
       axes.ids.clear();
     }
     while (axes.ids.size() < rank) {
       axes.ids.insert(axes.ids.begin(), new_axis());
     }
-    axes.is_whole = true;
+    axes.has_known_rank = true;
     return axes;
   }
 
@@ -165,9 +126,9 @@ class AxisTracer {
     return axes.ids;
   }
 
-  void give(const OnnxNode& node, size_t output, Ids ids, bool is_whole = true) {
+  void set_output(const OnnxNode& node, size_t output, Ids ids, bool has_known_rank = true) {
     if (!node.output(output).empty()) {
-      store(node.output(output), {std::move(ids), is_whole});
+      store(node.output(output), {std::move(ids), has_known_rank});
     }
   }
 
@@ -182,7 +143,7 @@ class AxisTracer {
   }
 
   /// Marks the axes of a list; nothing if the list or the rank is unknown.
-  static std::optional<std::vector<bool>> mark(const std::vector<int64_t>* list, size_t rank) {
+  static std::optional<std::vector<bool>> axis_mask(const std::vector<int64_t>* list, size_t rank) {
     if (list == nullptr || list->empty()) {
       return std::nullopt;
     }
@@ -205,14 +166,14 @@ class AxisTracer {
     for (size_t axis = 0; axis < result.ids.size(); ++axis) {
       AxisId& id = result.ids[axis];
       if (axis < extra) {
-        id = !shorter.is_whole && size_of(id) == 1 ? new_axis() : id;
+        id = !shorter.has_known_rank && size_of(id) == 1 ? new_axis() : id;
       } else if (size_of(id) == 1) {
         id = shorter.ids[axis - extra];
       } else if (size_of(shorter.ids[axis - extra]) != 1) {
         unite(id, shorter.ids[axis - extra]);
       }
     }
-    result.is_whole = one.is_whole && other.is_whole;
+    result.has_known_rank = one.has_known_rank && other.has_known_rank;
     return result;
   }
 
@@ -220,16 +181,16 @@ class AxisTracer {
     const std::string& op = node.op_type;
     if (is_among(op, kShapeKeepers)) {
       const Axes axes = axes_of(node.input(0));
-      give(node, 0, axes.ids, axes.is_whole);
+      set_output(node, 0, axes.ids, axes.has_known_rank);
       if (op.starts_with("Skip")) {
-        give(node, 3, axes.ids, axes.is_whole);
+        set_output(node, 3, axes.ids, axes.has_known_rank);
       }
     } else if (is_among(op, kBroadcasters)) {
       Axes result = {{}, true};
       for (const std::string& operand : node.inputs) {
         result = broadcast(result, axes_of(operand));
       }
-      give(node, 0, result.ids, result.is_whole);
+      set_output(node, 0, result.ids, result.has_known_rank);
     } else if (is_among(op, " MatMul MatMulNBits Gemm ")) {
       follow_product(node);
     } else if (is_among(op, " RNN GRU LSTM ")) {
@@ -240,7 +201,7 @@ class AxisTracer {
       follow_layer(node);
     } else if (op == "Concat") {
       follow_concat(node);
-    } else if (const Axes data = axes_of(node.input(0)); data.is_whole) {
+    } else if (const Axes data = axes_of(node.input(0)); data.has_known_rank) {
       follow_rearrangement(node, data.ids);
     }
   }
@@ -272,7 +233,7 @@ class AxisTracer {
     }
     for (const int64_t entry : listed != nullptr && along.empty() ? *listed : along) {
       if (const auto axis = axis_within(entry, data.ids.size());
-          axis && (entry < 0 || data.is_whole)) {
+          axis && (entry < 0 || data.has_known_rank)) {
         mixed_.emplace_back(data.ids[*axis], op);
       }
     }
@@ -286,7 +247,7 @@ class AxisTracer {
       const size_t columns = node.attribute("transB", 0) != 0 ? 0 : 1;
       unite(left[1 - rows], right[1 - columns]);
       const Axes product = {{left[rows], right[columns]}, true};
-      give(node, 0, with_rank(broadcast(product, axes_of(node.input(2))), 2).ids);
+      set_output(node, 0, with_rank(broadcast(product, axes_of(node.input(2))), 2).ids);
       return;
     }
     Axes left = axes_of(node.input(0));
@@ -294,12 +255,12 @@ class AxisTracer {
         node.op_type == "MatMul"
             ? axes_of(node.input(1))
             : Axes{{new_axis(node.attribute("K", -1)), new_axis(node.attribute("N", -1))}, true};
-    if (right.ids.size() < 2 || (left.is_whole && left.ids.size() < 2)) {
+    if (right.ids.size() < 2 || (left.has_known_rank && left.ids.size() < 2)) {
       return;
     }
     const AxisId columns = right.ids.back();
     if (left.ids.size() < 2) {
-      give(node, 0, {columns}, false);
+      set_output(node, 0, {columns}, false);
       return;
     }
     unite(left.ids.back(), right.ids[right.ids.size() - 2]);
@@ -308,7 +269,7 @@ class AxisTracer {
     right.ids.resize(right.ids.size() - 2);
     Axes result = broadcast(left, right);
     result.ids.insert(result.ids.end(), {rows, columns});
-    give(node, 0, result.ids, result.is_whole);
+    set_output(node, 0, result.ids, result.has_known_rank);
   }
 
   void follow_recurrence(const OnnxNode& node) {
@@ -321,15 +282,15 @@ class AxisTracer {
     const AxisId hidden = new_axis(node.attribute("hidden_size", -1));
     const Ids state = batch_first ? Ids{batch, directions, hidden} : Ids{directions, batch, hidden};
     batches_.push_back(batch);
-    give(node, 0,
-         batch_first ? Ids{batch, steps, directions, hidden}
-                     : Ids{steps, directions, batch, hidden});
+    set_output(node, 0,
+               batch_first ? Ids{batch, steps, directions, hidden}
+                           : Ids{steps, directions, batch, hidden});
     for (size_t half = 0; half < 2; ++half) {
       const Ids initial = require_rank(node.input(kFirstState + half), 3);
       for (size_t axis = 0; axis < state.size(); ++axis) {
         unite(state[axis], initial[axis]);
       }
-      give(node, 1 + half, state);
+      set_output(node, 1 + half, state);
     }
   }
 
@@ -343,7 +304,7 @@ class AxisTracer {
     batches_.push_back(query[0]);
     new_tokens_.push_back(query[1]);
     const AxisId width = packed ? new_axis() : query[2];
-    give(node, 0, {query[0], query[1], width});
+    set_output(node, 0, {query[0], query[1], width});
     int64_t head = -1;
     if (heads > 0 && size_of(width) > 0) {
       head = size_of(width) / heads;
@@ -357,14 +318,14 @@ class AxisTracer {
       unite(query[0], past[0]);
       set_size(past[1], key_heads > 0 ? key_heads : -1);
       set_size(past[3], head);
-      give(node, 1 + half, {past[0], past[1], new_axis(), past[3]});
+      set_output(node, 1 + half, {past[0], past[1], new_axis(), past[3]});
     }
   }
 
   /// Operators that keep the batch on axis 0.
   void follow_layer(const OnnxNode& node) {
     const Axes first = axes_of(node.input(0));
-    if (!first.is_whole || first.ids.size() < 2) {
+    if (!first.has_known_rank || first.ids.size() < 2) {
       return;
     }
     const std::string& op = node.op_type;
@@ -386,14 +347,14 @@ class AxisTracer {
       result.back() = new_axis();
     }
     batches_.push_back(result[0]);
-    give(node, 0, result);
+    set_output(node, 0, result);
     if (op == "LinearAttention" || op == "CausalConvWithState") {
       const Axes state = axes_of(node.input(3));
       // With a window of states, that axis comes before the batch.
-      if (state.is_whole && !state.ids.empty() && node.attribute("state_window", 0) == 0) {
+      if (state.has_known_rank && !state.ids.empty() && node.attribute("state_window", 0) == 0) {
         unite(result[0], state.ids[0]);
       }
-      give(node, 1, state.ids, state.is_whole);
+      set_output(node, 1, state.ids, state.has_known_rank);
     }
   }
 
@@ -403,7 +364,7 @@ class AxisTracer {
     for (const std::string& name : node.inputs) {
       const Axes axes = axes_of(name);
       if (std::ranges::none_of(axes.ids, [this](AxisId id) { return size_of(id) == 0; })) {
-        rank = axes.is_whole ? axes.ids.size() : rank;
+        rank = axes.has_known_rank ? axes.ids.size() : rank;
         operands.push_back(name);
       }
     }
@@ -426,7 +387,7 @@ class AxisTracer {
     for (size_t i = 0; parts.size() > 1 && i < parts.size(); ++i) {
       member(result[*along]).parts.push_back({parts[i], parts.size() == 2 ? parts[1 - i] : -1});
     }
-    give(node, 0, result);
+    set_output(node, 0, result);
   }
 
   void follow_rearrangement(const OnnxNode& node, const Ids& data) {
@@ -441,7 +402,7 @@ class AxisTracer {
       result = unsqueezed(node, data);
     } else if (op == "Squeeze" || op == "Slice" || is_among(op, kReducers)) {
       result = without_axes(node, data);
-    } else if (op == "Gather" && axis && axes_of(node.input(1)).is_whole) {
+    } else if (op == "Gather" && axis && axes_of(node.input(1)).has_known_rank) {
       const Ids indices = axes_of(node.input(1)).ids;
       result = data;
       const auto place = result->erase(result->begin() + static_cast<std::ptrdiff_t>(*axis));
@@ -450,11 +411,11 @@ class AxisTracer {
       for (size_t output = 0; output < node.outputs.size(); ++output) {
         Ids part = data;
         part[*axis] = new_axis();
-        give(node, output, part);
+        set_output(node, output, part);
       }
     }
     if (result) {
-      give(node, 0, *result);
+      set_output(node, 0, *result);
     }
   }
 
@@ -463,7 +424,7 @@ class AxisTracer {
     if (order == node.attributes.end()) {
       return Ids(data.rbegin(), data.rend());
     }
-    if (!mark(&order->second, data.size())) {
+    if (!axis_mask(&order->second, data.size())) {
       return std::nullopt;
     }
     Ids result;
@@ -488,7 +449,7 @@ class AxisTracer {
 
   std::optional<Ids> unsqueezed(const OnnxNode& node, const Ids& data) {
     const auto* list = list_of(node, "axes", 1);
-    const auto added = mark(list, data.size() + (list != nullptr ? list->size() : 0));
+    const auto added = axis_mask(list, data.size() + (list != nullptr ? list->size() : 0));
     if (!added) {
       return std::nullopt;
     }
@@ -504,7 +465,7 @@ class AxisTracer {
   std::optional<Ids> without_axes(const OnnxNode& node, const Ids& data) {
     const bool cuts = node.op_type == "Slice";
     const bool drops = node.op_type == "Squeeze" || (!cuts && node.attribute("keepdims", 1) == 0);
-    const auto listed = mark(list_of(node, "axes", cuts ? 3 : 1), data.size());
+    const auto listed = axis_mask(list_of(node, "axes", cuts ? 3 : 1), data.size());
     if (!listed) {
       return std::nullopt;
     }
@@ -537,7 +498,6 @@ class AxisTracer {
 
   const OnnxGraph& graph_;
   std::set<std::string_view> inputs_;
-  std::vector<Member> members_;
   std::unordered_map<std::string, Axes> values_;
   Ids batches_;
   Ids new_tokens_;

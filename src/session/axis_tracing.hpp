@@ -36,7 +36,7 @@ struct AxisTrace {
   std::set<AxisId> batches;
   /// The axes that count the tokens which some operator adds to a cache.
   std::set<AxisId> new_tokens;
-  /// The axes along which positions affect each other, each with an operator that makes them.
+  /// The axes along which positions affect each other, each with an operator that mixes them.
   std::map<AxisId, std::string> mixed;
   /// An operator that reduces the inputs' data to one value, whatever its axes have become; else
   /// "".

@@ -54,6 +54,12 @@ struct GraphFacts {
   std::set<std::string> dimension_names;
   std::set<std::string> denotations;
 
+  /// An operator that takes one scale from a whole tensor, with all its rows and padding; or "".
+  [[nodiscard]] std::string dynamic_quantizer() const {
+    const auto found = operators.lower_bound("DynamicQuantize");
+    return found != operators.end() && found->starts_with("DynamicQuantize") ? *found : "";
+  }
+
   bool operator==(const GraphFacts&) const = default;
 };
 

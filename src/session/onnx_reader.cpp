@@ -308,7 +308,8 @@ class OnnxReader {
             graph_.sparse_values.insert(read_tensor(values).name);
           }
         });
-      } else if (number >= field::kGraphInput && number <= field::kGraphValue) {
+      } else if (number == field::kGraphInput || number == field::kGraphOutput ||
+                 number == field::kGraphValue) {
         read_value(body, number);
       }
     });

@@ -9,7 +9,7 @@ namespace ortbind::core {
 namespace {
 
 /// Positions along one axis, or along several that are merged. Strides are in bits.
-struct Walk {
+struct StridedAxis {
   int64_t count = 0;
   int64_t target_stride = 0;
   int64_t source_stride = 0;
@@ -38,8 +38,8 @@ std::vector<Block> blocks_of(const Tensor& target, const Tensor& source, const R
   }
   const int64_t bits = bits_of(target.type());
   // From the innermost outwards. The first is the contiguous run.
-  std::vector<Walk> walks = {{bits, 1, 1}};
-  Walk next = {0, bits, bits};
+  std::vector<StridedAxis> walks = {{bits, 1, 1}};
+  StridedAxis next = {0, bits, bits};
   int64_t target_start = 0;
   int64_t source_start = 0;
   for (size_t axis = target.shape().size(); axis-- > 0;) {
@@ -49,7 +49,7 @@ std::vector<Block> blocks_of(const Tensor& target, const Tensor& source, const R
     }
     target_start += range.target * next.target_stride;
     source_start += range.source * next.source_stride;
-    Walk& last = walks.back();
+    StridedAxis& last = walks.back();
     if (last.count * last.target_stride == next.target_stride &&
         last.count * last.source_stride == next.source_stride) {
       last.count *= range.count;
@@ -66,7 +66,8 @@ std::vector<Block> blocks_of(const Tensor& target, const Tensor& source, const R
     }
     return bit_count / 8;
   };
-  const Walk rows = walks.size() > 1 ? walks[1] : Walk{1, walks[0].count, walks[0].count};
+  const StridedAxis rows =
+      walks.size() > 1 ? walks[1] : StridedAxis{1, walks[0].count, walks[0].count};
   std::vector<Block> blocks = {{.rows = rows.count,
                                 .row_bytes = bytes(walks[0].count),
                                 .target_offset = bytes(target_start),

@@ -87,12 +87,4 @@ TensorPtr slice(const Tensor& tensor, int64_t axis, int64_t start, int64_t end,
   return part;
 }
 
-void fill_with_zeros(const Tensor& tensor) {
-  if (tensor.holds_strings()) {
-    write_strings(tensor, std::vector<std::string_view>(static_cast<size_t>(tensor.count())));
-  } else if (tensor.bytes() > 0) {
-    tensor.memory().zero(tensor.address().data, tensor.bytes());
-  }
-}
-
 }  // namespace ortbind::core

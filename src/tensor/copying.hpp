@@ -1,4 +1,4 @@
-// Copies from tensor to tensor. The caller has their Access, or is a run that has claimed them.
+// Copies from tensor to tensor. The caller has their Access, or is a run with their tickets.
 #pragma once
 
 #include "tensor/tensor.hpp"
@@ -16,7 +16,5 @@ void select_along(const Tensor& source, size_t axis, std::vector<Selection::Span
 /// A copy of [start, end) along `axis`, in the same memory.
 TensorPtr slice(const Tensor& tensor, int64_t axis, int64_t start, int64_t end,
                 const CopyContext& context = {});
-
-void fill_with_zeros(const Tensor& tensor);
 
 }  // namespace ortbind::core

@@ -19,10 +19,10 @@ bool are_done(const std::vector<QueuedUse>& uses) {
 
 /// Blocks whose last user let go while a copy was still queued. Closing a tensor does not wait for
 /// the copy; a later allocation frees the block instead.
-class Leftovers {
+class DeferredFrees {
  public:
-  static Leftovers& get() {
-    static auto* const instance = new Leftovers;
+  static DeferredFrees& get() {
+    static auto* const instance = new DeferredFrees;
     return *instance;
   }
 
@@ -49,7 +49,7 @@ class Leftovers {
 
 Address allocate(Memory& memory, int64_t bytes, Fill fill) {
   if (memory.kind() == MemoryKind::kCuda || memory.kind() == MemoryKind::kPinned) {
-    Leftovers::get().free_done();
+    DeferredFrees::get().free_done();
   }
   return {&memory, memory.allocate(bytes, fill)};
 }
@@ -65,10 +65,10 @@ void wait_for(const std::vector<QueuedUse>& uses) {
 
 }  // namespace
 
-void free_leftovers() { Leftovers::get().free_done(); }
+void free_leftovers() { DeferredFrees::get().free_done(); }
 
 void shrink(Memory& memory) {
-  Leftovers::get().free_done();
+  DeferredFrees::get().free_done();
   memory.shrink();
 }
 
@@ -92,7 +92,7 @@ Storage::~Storage() {
     if (address_.data != nullptr && are_done(queued)) {
       memory.release(address_.data);
     } else if (address_.data != nullptr) {
-      Leftovers::get().add(address_, std::move(queued));
+      DeferredFrees::get().add(address_, std::move(queued));
     }
     return;
   }

@@ -7,14 +7,14 @@ from tests.core.providers import abi
 from tests.layouts.decoding import Decoder
 from tests.layouts.generating import Generating
 from tests.models import INT64, layouts
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import concat_attention, decoder, gqa_attention
 
 
 def with_positions(attention, compute):
     built = decoder(attention)
     layouts.rename_value(built, "position_ids", "computed_positions")
-    g = Wiring(prefix="positions_")
+    g = GraphBuilder(prefix="positions_")
     g("Identity", compute(g), to_name="computed_positions")
     layouts.prepend(built, g)
     return built
@@ -42,7 +42,7 @@ def test_a_prompt_is_one_run_if_its_longest_position_chooses_the_table(start):
 
     built = with_positions(concat_attention, shifted_when_long)
     generating = start(built, built)
-    assert "longest row" in generating.describe()["in_turn_because"]
+    assert "longest row" in generating.describe()["unbatched_because"]
     prompt = list(range(3, 23))
     generating.check(0, prompt, generating.submit(0, prompt))
 
@@ -54,4 +54,4 @@ def test_positions_that_end_with_the_mask_are_served_in_turn(start):
 
     built = with_positions(gqa_attention, last_places)
     built.graph.input.remove(next(p for p in built.graph.input if p.name == "position_ids"))
-    assert "counts positions" in start(built).describe()["in_turn_because"]
+    assert "counts positions" in start(built).describe()["unbatched_because"]

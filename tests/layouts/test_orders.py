@@ -14,7 +14,7 @@ from tests.core.providers import abi
 from tests.layouts.decoding import DEVICE, VOCABULARY, Decoder, Decoding, integers
 from tests.layouts.generating import Generating
 from tests.models import BOOL, INT64, layouts, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import SMALL, concat_attention, decoder, gqa_attention
 
 SEED = int(os.environ.get("ORTBIND_TEST_SEED", "0"))
@@ -46,7 +46,7 @@ def counting_from(source):
     """A GroupQueryAttention decoder that computes its positions from this input."""
     built = decoder(gqa_attention)
     built.graph.input.remove(next(p for p in built.graph.input if p.name == "position_ids"))
-    g = Wiring(prefix="counted_")
+    g = GraphBuilder(prefix="counted_")
     count = g.extent("input_ids", 1)
     if source == "attention_mask":
         every = g("Max", g("Sub", g("CumSum", source, 1), 1), 0)
@@ -101,7 +101,7 @@ def test_a_generator_batches_or_serves_in_turn_but_is_right(kind, tmp_path):
     with abi.Objects() as objects:
         generating = Generating(objects, Decoder(tmp_path / "model.onnx", plain))
         if kind in {"cache_position", "past_sequence_length"}:
-            assert "counts positions" in generating.describe()["in_turn_because"]
+            assert "counts positions" in generating.describe()["unbatched_because"]
         prompts = [[3, 1, 4, 1, 5], [9], [3, 1, 4, 6], [5, 8]]
         answers = [generating.submit(0, prompt) for prompt in prompts]
         for prompt, answer in zip(prompts, answers, strict=True):

@@ -14,7 +14,7 @@ import pytest
 from tests.core.providers import abi
 from tests.layouts.decoding import DEVICE, Decoding, whole_run
 from tests.models import FLOAT, layouts, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import NEW, Size, concat_attention, decoder, gqa_attention
 
 SEED = int(os.environ.get("ORTBIND_TEST_SEED", "0"))
@@ -47,7 +47,7 @@ class RandomDecoder:
         return layouts.as_scatter(built) if attention is layouts.scatter_attention else built
 
     def add_extras(self, built, random):
-        g = Wiring(prefix="extra_")
+        g = GraphBuilder(prefix="extra_")
         logits = "plain_logits"
         layouts.rename_value(built, "logits", logits)
         for name in self.extras:

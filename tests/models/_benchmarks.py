@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.models import FLOAT, INT64, _gpu_benchmarks, constant, graph, node, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import NEW, Size, Transformer, cache_names, concat_attention, decoder
 
 # The width of the tensor between the chained models. With 8,192 rows it is 32 MB.
@@ -46,7 +46,7 @@ def spreading():
 
 def sampling():
     """Negates every element, and gives the last of each row."""
-    g = Wiring()
+    g = GraphBuilder()
     g("Slice", g("Neg", "x"), [WIDE - 1], [WIDE], [1], to_name="y")
     ports = [tensor("x", FLOAT, ["n", WIDE])], [tensor("y", FLOAT, ["n", 1])]
     return graph(g.nodes, *ports, g.weights)
@@ -54,7 +54,7 @@ def sampling():
 
 def mlp(width):
     """Two square layers, with a ReLU between them."""
-    g = Wiring()
+    g = GraphBuilder()
 
     def layer(name, value, **output):
         weights = g.random(f"{name} weights", width, width, scale=width**-0.5)

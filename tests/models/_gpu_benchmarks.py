@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 
 from tests.models import FLOAT, FLOAT16, INT32, INT64, graph, node, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import NEW, cache_names
 
 MICROSOFT = "com.microsoft"
@@ -32,7 +32,7 @@ class Size:
         return self.heads * HEAD
 
 
-class External(Wiring):
+class External(GraphBuilder):
     """A float16 graph whose matrices lie one after another in the file NAME.weights."""
 
     def __init__(self, name):

@@ -11,7 +11,7 @@ import numpy as np
 from onnx import helper
 
 from tests.models import BOOL, FLOAT, FLOAT16, INT32, INT64, graph, model, node, register, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 
 HALVES = ("key", "value")
 NEW = ["batch_size", "sequence_length"]
@@ -36,7 +36,7 @@ class Size:
 SMALL = Size()
 
 
-class Transformer(Wiring):
+class Transformer(GraphBuilder):
     """The parts of a transformer. Hidden values are [batch, tokens, width]."""
 
     def __init__(self, size, element=FLOAT, prefix=""):

@@ -7,16 +7,16 @@ import numpy as np
 from onnx import ModelProto, numpy_helper
 
 from tests.models import FLOAT, INT64, model, node, register, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import NEW, SMALL, concat_attention, decoder, gqa_attention
 from tests.models.layouts import append, hybrid, prepend, rename_value, replace_dimensions
 
 POISON = SMALL.vocabulary - 1
 
 
-def add_to_logits(built: ModelProto, term: Callable[[Wiring], str]) -> ModelProto:
+def add_to_logits(built: ModelProto, term: Callable[[GraphBuilder], str]) -> ModelProto:
     rename_value(built, "logits", "plain_logits")
-    g = Wiring(prefix="added_")
+    g = GraphBuilder(prefix="added_")
     g("Add", "plain_logits", term(g), to_name="logits")
     append(built, g)
     return built
@@ -43,7 +43,7 @@ register("poisoned_hybrid.onnx", partial(poisoned, partial(hybrid, gqa_attention
 def decoder_brittle() -> ModelProto:
     """On the CPU, a run fails if any of its rows has the last token of the vocabulary."""
 
-    def term(g: Wiring) -> str:
+    def term(g: GraphBuilder) -> str:
         return g("Gather", g.fixed([[0]]), g("Div", "input_ids", POISON))
 
     return add_to_logits(decoder(gqa_attention), term)
@@ -54,7 +54,7 @@ def decoder_last_logits() -> ModelProto:
     """Gives the logits of only the last `logits_to_keep` tokens."""
     built = decoder(gqa_attention)
     head = built.graph.node.pop()
-    g = Wiring(prefix="last_")
+    g = GraphBuilder(prefix="last_")
     start = g("Neg", g("Unsqueeze", "logits_to_keep", [0]))
     g("MatMul", g("Slice", head.input[0], start, [2**62], [1]), head.input[1], to_name="logits")
     append(built, g)
@@ -87,7 +87,7 @@ def decoder_one_token() -> ModelProto:
 def decoder_of_embeddings() -> ModelProto:
     built = decoder(gqa_attention)
     rename_value(built, "input_ids", "ids")
-    g = Wiring(prefix="embeds_")
+    g = GraphBuilder(prefix="embeds_")
     g("ArgMax", "inputs_embeds", axis=2, keepdims=0, to_name="ids")
     prepend(built, g)
     built.graph.input[0].CopyFrom(tensor("inputs_embeds", FLOAT, [*NEW, SMALL.vocabulary]))

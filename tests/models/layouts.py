@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from tests.models import FLOAT, FLOAT16, INT64, constant, graph, model, node, register, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 from tests.models.decoders import (
     NEW,
     SMALL,
@@ -85,7 +85,7 @@ def decoder_open_sizes():
     """A Concat cache whose heads have a name, and whose head size has none."""
     built = decoder(concat_attention)
     # Without constant shapes, the graph does not tell the two sizes.
-    g = Wiring(prefix="open_")
+    g = GraphBuilder(prefix="open_")
     for each in built.graph.node:
         if each.op_type == "Reshape":
             each.input[1] = g("Abs", each.input[1])
@@ -135,7 +135,7 @@ def decoder_planes():
     """Positions of shape [3, batch, tokens], as in Qwen2.5-VL: the first two less the third."""
     built = decoder(gqa_attention)
     rename_value(built, "position_ids", "flat_positions")
-    g = Wiring(prefix="planes_")
+    g = GraphBuilder(prefix="planes_")
     first, second, third = (g("Gather", "position_ids", plane) for plane in range(3))
     g("Sub", g("Add", first, second), third, to_name="flat_positions")
     prepend(built, g)
@@ -153,7 +153,7 @@ def with_bonus(hidden):
     """Adds the input `bonus`, [rows, columns], to each token's logits."""
     built = decoder(gqa_attention)
     rename_value(built, "logits", "plain_logits")
-    g = Wiring(prefix="bonus_")
+    g = GraphBuilder(prefix="bonus_")
     bonus = g("Expand", "bonus", [1, 1]) if hidden else "bonus"
     g("Add", "plain_logits", g("Unsqueeze", bonus, [2]), to_name="logits")
     append(built, g)
@@ -181,7 +181,7 @@ def hybrid(attention, size=SMALL):
     built = decoder(attention, size=size)
     words = next(each for each in built.graph.node if "input_ids" in each.input[1:])
     place = list(built.graph.node).index(words) + 1
-    g = Wiring(prefix="conv_")
+    g = GraphBuilder(prefix="conv_")
     recent = g("Concat", "past.0.conv", g("Transpose", "words", perm=[0, 2, 1]), axis=2)
     g("Slice", recent, [-2], [2**62], [2], to_name="present.0.conv")
     mixed = g("Conv", recent, g.random("conv", size.width, 1, 3, scale=0.6), group=size.width)
@@ -226,7 +226,7 @@ def seq2seq_masked():
     """seq2seq_decoder, whose logits also get the sum of each row of the encoder's mask."""
     built = seq2seq_decoder()
     rename_value(built, "logits", "plain_logits")
-    g = Wiring(prefix="mask_")
+    g = GraphBuilder(prefix="mask_")
     count = g("ReduceSum", g("Cast", "encoder_attention_mask", to=FLOAT), [1])
     g("Add", "plain_logits", g("Unsqueeze", count, [2]), to_name="logits")
     append(built, g)
@@ -252,7 +252,7 @@ def cache_by_heads():
 @model
 def state_own_names():
     """h_out = h_in + x, and y = h_out. Each axis has a name of its own, as PyTorch gives them."""
-    g = Wiring()
+    g = GraphBuilder()
     g(
         "Identity",
         g("Add", g("MatMul", "h_in", g.fixed(np.eye(2))), "x", to_name="h_out"),
@@ -266,7 +266,7 @@ def state_own_names():
 @model
 def state_frames():
     """h_out = h_in + x, and y = h_out, where h_in may start as [1, 1, 1], as in video matting."""
-    g = Wiring()
+    g = GraphBuilder()
     state = g("Add", g("Expand", "h_in", g("Shape", "x")), "x", to_name="h_out")
     g("Identity", state, to_name="y")
     frame = ["batch", "height", "width"]

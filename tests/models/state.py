@@ -6,7 +6,7 @@ On a GPU they need only matrix products and copies, so the CUDA simulator comput
 import numpy as np
 
 from tests.models import FLOAT, INT64, graph, model, tensor
-from tests.models._wiring import Wiring
+from tests.models._graph_builder import GraphBuilder
 
 GATED = {"ortbind.test": 1}
 
@@ -47,7 +47,7 @@ def to_float(g, integers):
 
 
 def rnn(gated):
-    g = Wiring()
+    g = GraphBuilder()
     state = g("Gemm", "h_in", g.fixed(2 * np.eye(2)), "x", to_name="h_out")
     scale(g, g.gate(state) if gated else state, 10, to_name="y")
     x, h_in, y, h_out = (tensor(name, FLOAT, ["batch", 2]) for name in ("x", "h_in", "y", "h_out"))
@@ -69,7 +69,7 @@ def state_rnn_gated():
 @model
 def state_layers():
     """h_out = h_in + x, and c_out = c_in + h_out. All are [2, batch, 2], as an LSTM's are."""
-    g = Wiring()
+    g = GraphBuilder()
     add(g, "c_in", add(g, "h_in", "x", to_name="h_out"), to_name="c_out")
     names = ("x", "h_in", "c_in", "h_out", "c_out")
     ports = [tensor(name, FLOAT, [2, "batch", 2]) for name in names]
@@ -79,7 +79,7 @@ def state_layers():
 @model
 def state_growing():
     """present is past followed by x along axis 1 of [batch, length, 2], and y = 10 present."""
-    g = Wiring()
+    g = GraphBuilder()
     scale(g, append(g, "past", "x", to_name="present"), 10, to_name="y")
     lengths = {"x": "new_length", "past": "past_length", "y": "length", "present": "length"}
     ports = [tensor(name, FLOAT, ["batch", length, 2]) for name, length in lengths.items()]
@@ -89,7 +89,7 @@ def state_growing():
 @model
 def state_replaced():
     """h_out = 2x whatever its shape, and y = 10 h_in: state that need not keep its shape."""
-    g = Wiring()
+    g = GraphBuilder()
     scale(g, "x", 2, to_name="h_out")
     scale(g, "h_in", 10, to_name="y")
     rows = {"x": "n", "h_in": "m", "y": "m", "h_out": "n"}
@@ -98,7 +98,7 @@ def state_replaced():
 
 
 def summing(gated):
-    g = Wiring()
+    g = GraphBuilder()
     mask = g("Unsqueeze", to_float(g, "attention_mask"), [1, 2])
     past, present, sums = [], [], []
     for column, (half, source) in enumerate({"key": "input_ids", "value": "position_ids"}.items()):

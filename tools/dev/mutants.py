@@ -54,7 +54,7 @@ MUTANTS = (
     Mutant(
         guarantee=4,
         without="checking an input when it is bound",
-        file="binding/slots.cpp",
+        file="binding/bound_ports.cpp",
         old="port.check_value(*value);",
         new="",
         test="Mistakes.AWrongTypeIsRefusedWhenItIsBound",
@@ -88,7 +88,7 @@ MUTANTS = (
     Mutant(
         guarantee=6,
         without="a strict binding's refusal of a staged input",
-        file="binding/slots.cpp",
+        file="binding/bound_ports.cpp",
         old="refuse_copy(Feed{&port, content});",
         new="",
         test="StrictOnDevice.WhatNeedsACopyIsRefusedWhenItIsBound",
@@ -97,7 +97,7 @@ MUTANTS = (
     Mutant(
         guarantee=7,
         without="the check for overlap",
-        file="binding/slots.cpp",
+        file="binding/bound_ports.cpp",
         old="check_overlap(*port);",
         new="",
         test="NoOverrun.AnOutputThatOverlapsAnInputIsRefused",
@@ -165,9 +165,9 @@ MUTANTS = (
     Mutant(
         guarantee=11,
         without="running the requests of a failed batch apart",
-        file="serving/batcher_lanes.cpp",
-        old="if (run_apart(*lane.runner, lane.members) && failure) {",
-        new="for (const auto& one : lane.members) { one->fail_with(*failure);",
+        file="serving/batcher_workers.cpp",
+        old="if (run_apart(*worker.runner, worker.members) && failure) {",
+        new="for (const auto& one : worker.members) { one->fail_with(*failure);",
         test="Isolation.OnlyTheGuiltyRequestOfAFailedBatchFails",
         program="serving_tests",
     ),

@@ -38,12 +38,16 @@ class RequestInputs {
     return *this;
   }
 
+ private:
+  friend class Batcher;
+  friend class Generator;
+  friend class Stream;
+
   /// As the C ABI takes them.
   [[nodiscard]] const char* const* names() const noexcept { return names_.data(); }
   [[nodiscard]] const ortbind_value* values() const noexcept { return values_.data(); }
   [[nodiscard]] std::int64_t count() const noexcept { return std::ssize(values_); }
 
- private:
   std::vector<const char*> names_;
   std::vector<ortbind_value> values_;
 };

@@ -99,6 +99,28 @@ inline Options with_sampling(Options options, const Sampling& sampling) {
 
 }  // namespace detail
 
+/// What a generator has done since it was made.
+struct GeneratorStatistics {
+  RequestCounts requests;
+  std::int64_t slots_in_use = 0;
+  std::int64_t prompt_tokens = 0;
+  std::int64_t cached_tokens = 0;     ///< Those of the prompts that prefix reuse skipped.
+  std::int64_t generated_tokens = 0;  ///< Stop tokens included.
+  std::int64_t prefix_hits = 0;       ///< The requests that skipped any token.
+  std::int64_t prefix_cache_bytes = 0;
+  std::int64_t graph_replays = 0;
+  std::int64_t busy_us = 0;  ///< The time spent on steps.
+  Distribution batch_rows;   ///< The requests in each decode step.
+  Distribution first_token_us;
+  Distribution between_tokens_us;
+
+  /// For each second of steps, prefill included; 0 before any.
+  [[nodiscard]] double tokens_per_second() const {
+    const std::chrono::duration<double> busy = std::chrono::microseconds(busy_us);
+    return busy_us == 0 ? 0 : static_cast<double>(generated_tokens) / busy.count();
+  }
+};
+
 /// Generates tokens for any number of threads, whose requests join and leave one batch.
 ///
 /// Closing or destroying it ends every open Generation with Code::kCancelled.
@@ -113,29 +135,7 @@ class Generator : public Handle<ortbind_generator_close> {
     std::int64_t vocabulary_size = 0;
     std::int64_t cache_bytes = 0;
     /// Empty unless the model or the device takes one request at a time.
-    std::string in_turn_because;
-  };
-
-  /// What it has done since it was made.
-  struct Statistics {
-    RequestCounts requests;
-    std::int64_t slots_in_use = 0;
-    std::int64_t prompt_tokens = 0;
-    std::int64_t cached_tokens = 0;     ///< Those of the prompts that prefix reuse skipped.
-    std::int64_t generated_tokens = 0;  ///< Stop tokens included.
-    std::int64_t prefix_hits = 0;       ///< The requests that skipped any token.
-    std::int64_t prefix_cache_bytes = 0;
-    std::int64_t graph_replays = 0;
-    std::int64_t busy_us = 0;  ///< The time spent on steps.
-    Distribution batch_rows;   ///< The requests in each decode step.
-    Distribution first_token_us;
-    Distribution between_tokens_us;
-
-    /// For each second of steps, prefill included; 0 before any.
-    [[nodiscard]] double tokens_per_second() const {
-      const std::chrono::duration<double> busy = std::chrono::microseconds(busy_us);
-      return busy_us == 0 ? 0 : static_cast<double>(generated_tokens) / busy.count();
-    }
+    std::string unbatched_because;
   };
 
   /// The options are those of ortbind_generator_create.
@@ -168,10 +168,10 @@ class Generator : public Handle<ortbind_generator_close> {
             .max_tokens = facts.number("max_tokens"),
             .vocabulary_size = facts.number("vocabulary_size"),
             .cache_bytes = facts.number("cache_bytes"),
-            .in_turn_because = facts.text("in_turn_because")};
+            .unbatched_because = facts.text("unbatched_because")};
   }
 
-  [[nodiscard]] Statistics statistics() const {
+  [[nodiscard]] GeneratorStatistics statistics() const {
     const detail::StatisticsReader all(
         detail::get_pairs(ortbind_generator_get_statistics, handle()));
     return {.requests = all.requests(),

@@ -23,7 +23,7 @@ class ONNXRuntime::PendingRequest is Promise {
 }
 
 #| The parent of batchers and streams, which take requests alike.
-my class RequestTarget is ONNXRuntime::Internal::Handle {
+class ONNXRuntime::Internal::RequestTarget is ONNXRuntime::Internal::Handle {
     has ONNXRuntime::Internal::Ports $!ports is built;
     has &!run is built;
     has &!submit is built;
@@ -74,7 +74,7 @@ my class RequestTarget is ONNXRuntime::Internal::Handle {
 
 #| One caller's recurrent state in a batcher. Its requests, or chunks, run in the order in which
 #| they were accepted, and each that succeeds advances the state. They outlive its closing.
-class ONNXRuntime::Stream is RequestTarget {
+class ONNXRuntime::Stream is ONNXRuntime::Internal::RequestTarget {
     # Keeps it from being collected.
     has $!batcher is built;
 }
@@ -82,7 +82,7 @@ class ONNXRuntime::Stream is RequestTarget {
 #| Serves many callers with one model, by running the requests that are waiting together. Each gets
 #| what it would get alone. It comes from C<ONNXRuntime.batcher>. Closing it breaks the requests
 #| that are waiting with C<X::ONNXRuntime::Cancelled>, and waits for those that are running.
-class ONNXRuntime::Batcher is RequestTarget {
+class ONNXRuntime::Batcher is ONNXRuntime::Internal::RequestTarget {
     has ONNXRuntime::Internal::Ports $!ports is built;
 
     #| Learns which size of batch pays from copies of a typical request, before traffic comes.

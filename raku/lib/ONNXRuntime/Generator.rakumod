@@ -50,7 +50,7 @@ class ONNXRuntime::Generator is ONNXRuntime::Internal::Handle {
     method cache-bytes(--> Int) { +self!describe<cache_bytes> }
 
     #| Why the model or the device takes one request at a time. Undefined if it does not.
-    method in-turn-because(--> Str) { self!describe<in_turn_because> || Str }
+    method unbatched-because(--> Str) { self!describe<unbatched_because> || Str }
 
     #| Counts and times since it was made, such as C<generated-tokens> and C<first-token-us-p99>.
     method statistics(--> Map) {

@@ -181,7 +181,7 @@ TEST(Overload, AtTenTimesTheLoadMemoryAndThreadsStayFlatAndEveryBatchIsFull) {
   constexpr std::int64_t kBatch = 8;
   constexpr std::int64_t kRounds = 25;
   const Batcher batcher =
-      one_lane(open_gated(), {{"max_batch_rows", kBatch}, {"max_queued_requests", kBatch}});
+      one_worker(open_gated(), {{"max_batch_rows", kBatch}, {"max_queued_requests", kBatch}});
   const Tensor x = rows({1, 2});
   Longs bytes;
   std::vector<std::ptrdiff_t> threads;

@@ -42,7 +42,7 @@ TEST_F(BatcherOnCuda, WithGraphsAStreamsStateAdvancesOnce) {
 }
 
 TEST_F(BatcherOnSim, BatchesCrossTheBusFromPinnedMemory) {
-  const Batcher batcher = one_lane(
+  const Batcher batcher = one_worker(
       open("linear"),
       {{"max_delay_us", 3'000'000'000}, {"max_batch_rows", 2}, {"allow_dependent_rows", true}});
   sim::reset_ledger();

@@ -67,7 +67,7 @@ class GatedGeneratorWithKernels : public ::testing::Test {
     gate.await();
   }
 
-  [[nodiscard]] Generator::Statistics statistics() const { return generator.statistics(); }
+  [[nodiscard]] GeneratorStatistics statistics() const { return generator.statistics(); }
 
   Generator generator;
   Generation first;
@@ -85,7 +85,7 @@ TEST_F(GatedGeneratorWithKernels, DecodesRequestsTogetherAndCountsItsWork) {
   EXPECT_TRUE(agrees(plain(), {3, 1, 5}, tokens_of(sharing)));
   EXPECT_EQ(sharing.cached_tokens(), 2);
   // The first token of each comes from its prefill.
-  const Generator::Statistics done = statistics();
+  const GeneratorStatistics done = statistics();
   EXPECT_EQ(done.batch_rows.count, 7);
   EXPECT_EQ(done.batch_rows.sum, 13);
   EXPECT_EQ(done.requests.succeeded, 3);

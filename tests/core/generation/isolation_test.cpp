@@ -127,7 +127,7 @@ void play(const Case& each, int requests) {
   EXPECT_LE(statistics.prefix_cache_bytes, 30000);
   EXPECT_GT(statistics.prefix_hits, 0);
   if (target() == "cpu" || ort_minor_version() >= 29) {
-    EXPECT_EQ(generator.describe().in_turn_because, "");
+    EXPECT_EQ(generator.describe().unbatched_because, "");
     EXPECT_GT(statistics.batch_rows.max, 1);
   }
 }

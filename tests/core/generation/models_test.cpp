@@ -57,7 +57,7 @@ TEST(GeneratorModelsWithKernels, TakeTheOptionsOfTheirCache) {
 
 TEST(GeneratorModelsOnCpu, AreServedInTurnIfTheirRowsCannotBeKeptApart) {
   const Generator one_row(open("decoder_one_row"));
-  EXPECT_THAT(one_row.describe().in_turn_because, HasSubstr("fixed batch size"));
+  EXPECT_THAT(one_row.describe().unbatched_because, HasSubstr("fixed batch size"));
   EXPECT_EQ(one_row.describe().max_sequences, 1);
   const Generation first = one_row.submit({3, 1, 4}, telling(6));
   const Generation second = one_row.submit({3, 1, 5}, telling(6));
@@ -66,7 +66,7 @@ TEST(GeneratorModelsOnCpu, AreServedInTurnIfTheirRowsCannotBeKeptApart) {
   EXPECT_EQ(second.cached_tokens(), 2);
 
   const Generator quantized(open("decoder_quantized"));
-  EXPECT_THAT(quantized.describe().in_turn_because, HasSubstr("DynamicQuantizeLinear"));
+  EXPECT_THAT(quantized.describe().unbatched_because, HasSubstr("DynamicQuantizeLinear"));
   const Longs answer = quantized.submit({3, 1, 4}, telling(4)).wait();
   const Generation again = quantized.submit({3, 1, 4}, telling(4));
   EXPECT_EQ(again.wait(), answer);
@@ -109,7 +109,7 @@ class Seq2SeqWithKernels : public ::testing::Test {
 };
 
 TEST_F(Seq2SeqWithKernels, ReusesAPromptOnlyForTheSameRecording) {
-  EXPECT_THAT(generator.describe().in_turn_because, HasSubstr("encoder_hidden_states"));
+  EXPECT_THAT(generator.describe().unbatched_because, HasSubstr("encoder_hidden_states"));
   EXPECT_EQ(transcribe(recording(20, 1), {3, 1, 4, 1}), 0);
   EXPECT_EQ(transcribe(recording(20, 2), {3, 1, 4, 1}), 0);
   EXPECT_EQ(transcribe(recording(7, 1), {3, 1, 4, 1}), 0);

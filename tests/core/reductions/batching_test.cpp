@@ -33,7 +33,7 @@ TEST(BatchedReductionsWithKernels, PaddedRowsGetWhatTheyWouldGetAlone) {
       {"top_k(hidden, 1)", {{2, 4, 6}, {2}, {2, 4, 6, 8}}}};
   for (const auto& [expression, expected] : cases) {
     SCOPED_TRACE(expression);
-    const Batcher batcher = one_lane(open("echo", {{"reduce.out", expression}}), kPadding);
+    const Batcher batcher = one_worker(open("echo", {{"reduce.out", expression}}), kPadding);
     const std::vector<Floats> results = serve(batcher);
     for (std::size_t request = 0; request < results.size(); ++request) {
       EXPECT_TRUE(near(results[request], expected[request]));
@@ -47,7 +47,8 @@ TEST(BatchedReductionsWithKernels, PaddedRowsGetWhatTheyWouldGetAlone) {
 }
 
 TEST(BatchedReductionsWithKernels, PoolingWithNoMaskIsKnownBeforehandToRuleOutPadding) {
-  const Batcher batcher = one_lane(open("echo", {{"reduce.out", "last(hidden, none)"}}), kPadding);
+  const Batcher batcher =
+      one_worker(open("echo", {{"reduce.out", "last(hidden, none)"}}), kPadding);
   EXPECT_NE(batcher.statistics().unpadded_because.find("'out' is reduced"), std::string::npos);
   EXPECT_EQ(serve(batcher), (std::vector<Floats>{{5, 6}, {1, 2}, {3, 4, 7, 8}}));
   EXPECT_EQ(batcher.statistics().retried_batches, 0);

@@ -23,7 +23,7 @@ TEST(Batching, AnIdleBatcherRunsARequestAtOnce) {
 }
 
 TEST(Batching, RequestsThatWaitRunTogetherAndGetTheirOwnRows) {
-  const Batcher batcher = one_lane(open_gated());
+  const Batcher batcher = one_worker(open_gated());
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   std::vector<PendingRequest> requests;
   for (int count = 1; count <= 4; ++count) {
@@ -68,14 +68,14 @@ BatcherStatistics serve_three_lengths(const Batcher& batcher) {
 }
 
 TEST(Batching, WithoutPaddingOnlyEqualShapesShareABatch) {
-  const BatcherStatistics statistics = serve_three_lengths(one_lane(open_gated("gated_tokens")));
+  const BatcherStatistics statistics = serve_three_lengths(one_worker(open_gated("gated_tokens")));
   EXPECT_EQ(statistics.batch_rows.count, 3);
   EXPECT_EQ(statistics.padding_share(), 0);
 }
 
 TEST(Batching, PaddedRequestsAreCutToTheirOwnLength) {
   const BatcherStatistics statistics =
-      serve_three_lengths(one_lane(open_gated("gated_tokens"), {{"padding.x", "-0.5"}}));
+      serve_three_lengths(one_worker(open_gated("gated_tokens"), {{"padding.x", "-0.5"}}));
   EXPECT_EQ(statistics.batch_rows.count, 2);
   EXPECT_EQ(statistics.tokens, 10);
   EXPECT_EQ(statistics.padded_tokens, 16);
@@ -84,17 +84,17 @@ TEST(Batching, PaddedRequestsAreCutToTheirOwnLength) {
 
 TEST(Batching, AnOutputWhoseTokenAxisIsUnknownIsNotGuessed) {
   const Session session = open_gated("gated_unnamed");
-  const BatcherStatistics unknown = serve_three_lengths(one_lane(session, {{"padding.x", 0}}));
+  const BatcherStatistics unknown = serve_three_lengths(one_worker(session, {{"padding.x", 0}}));
   EXPECT_THAT(unknown.unpadded_because, HasSubstr("token_axis"));
   EXPECT_EQ(unknown.padding_share(), 0);
   const BatcherStatistics named =
-      serve_three_lengths(one_lane(session, {{"padding.x", 0}, {"token_axis.y", 1}}));
+      serve_three_lengths(one_worker(session, {{"padding.x", 0}, {"token_axis.y", 1}}));
   EXPECT_THAT(named.unpadded_because, IsEmpty());
   EXPECT_EQ(named.batch_rows.max, 3);
 }
 
 TEST(Batching, TheBatchNeedNotBeTheFirstAxis) {
-  const Batcher batcher = one_lane(open_gated("gated_tokens_first"), {{"padding.x", 0}});
+  const Batcher batcher = one_worker(open_gated("gated_tokens_first"), {{"padding.x", 0}});
   Blocker blocker(batcher, {{"x", tokens(1, 1)}});
   const PendingRequest three_by_two = batcher.submit({{"x", tokens(3, 2)}});
   const PendingRequest two_by_three = batcher.submit({{"x", tokens(2, 3, 50)}});
@@ -106,7 +106,7 @@ TEST(Batching, TheBatchNeedNotBeTheFirstAxis) {
 }
 
 TEST(Batching, AnInputWithNoBatchAxisIsSharedOnlyWhereItIsEqual) {
-  const Batcher batcher = one_lane(open_gated("gated_product"));
+  const Batcher batcher = one_worker(open_gated("gated_product"));
   const auto submit = [&](float first, float scale) {
     return batcher.submit({{"x", rows({first, 1})}, {"w", rows({scale, 0, 0, scale})}});
   };
@@ -123,7 +123,7 @@ TEST(Batching, AnInputWithNoBatchAxisIsSharedOnlyWhereItIsEqual) {
 }
 
 TEST(Batching, ARequestOverTheLimitsRunsAlone) {
-  const Batcher batcher = one_lane(open_gated(), {{"max_batch_rows", 2}});
+  const Batcher batcher = one_worker(open_gated(), {{"max_batch_rows", 2}});
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   const PendingRequest large = batcher.submit({{"x", rows(counting(10))}});
   const PendingRequest small = batcher.submit({{"x", rows({1, 2})}});
@@ -131,6 +131,23 @@ TEST(Batching, ARequestOverTheLimitsRunsAlone) {
   EXPECT_EQ(floats(large), linear(counting(10)));
   EXPECT_EQ(floats(small), (Floats{7, 10}));
   EXPECT_EQ(batcher.statistics().batch_rows.max, 5);
+}
+
+TEST(Batching, NoBatchHasMoreThanMaxBatchTokens) {
+  const Batcher batcher(open("linear_tokens"),
+                        {{"max_batch_tokens", 6}, {"adaptive", false}, {"concurrent_runs", 1}});
+  batcher.pause();
+  std::vector<PendingRequest> requests;
+  requests.reserve(5);
+  for (int i = 0; i < 5; ++i) {
+    requests.push_back(batcher.submit({{"x", Tensor::of(counting(6), {1, 3, 2})}}));
+  }
+  batcher.resume();
+  for (const PendingRequest& request : requests) {
+    EXPECT_EQ(floats(request), linear(counting(6)));
+  }
+  EXPECT_EQ(batcher.statistics().batch_rows.max, 2);
+  EXPECT_EQ(batcher.statistics().batch_rows.count, 3);
 }
 
 TEST(Batching, ADelayEndsWhenTheBatchIsFullOrTheTimeIsUp) {
@@ -147,7 +164,7 @@ TEST(Batching, ADelayEndsWhenTheBatchIsFullOrTheTimeIsUp) {
 }
 
 TEST(Batching, AHigherPriorityGoesFirst) {
-  const Batcher batcher = one_lane(open_gated(), {{"max_batch_rows", 1}});
+  const Batcher batcher = one_worker(open_gated(), {{"max_batch_rows", 1}});
   const CompletionQueue ended = CompletionQueue::create();
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   for (const int priority : {0, 7, -1, 3}) {
@@ -172,7 +189,7 @@ TEST(Batching, AHeldResultKeepsOnlyItsOwnBytes) {
   const std::int64_t before = runtime::live_bytes();
   std::vector<Value> held;
   {
-    const Batcher batcher = one_lane(session);
+    const Batcher batcher = one_worker(session);
     Blocker blocker(batcher, {{"x", rows({0, 0})}});
     const PendingRequest small = batcher.submit({{"x", rows({1, 2})}});
     const PendingRequest large = batcher.submit({{"x", rows(counting(400))}});
@@ -214,7 +231,7 @@ TEST(Batching, BadOptionsAreRefusedWithTheirCause) {
 }
 
 TEST(BoundedQueue, ARequestPastTheBoundOnRequestsIsRefused) {
-  const Batcher batcher = one_lane(open_gated(), {{"max_queued_requests", 2}});
+  const Batcher batcher = one_worker(open_gated(), {{"max_queued_requests", 2}});
   const Tensor x = rows({1, 2});
   Blocker blocker(batcher, {{"x", x}});
   const PendingRequest first = batcher.submit({{"x", x}});
@@ -229,7 +246,7 @@ TEST(BoundedQueue, ARequestPastTheBoundOnRequestsIsRefused) {
 }
 
 TEST(BoundedQueue, ARequestPastTheBoundOnBytesIsRefusedOrWaits) {
-  const Batcher batcher = one_lane(open_gated(), {{"max_queued_bytes", 20}});
+  const Batcher batcher = one_worker(open_gated(), {{"max_queued_bytes", 20}});
   std::future<Floats> waiter;
   Blocker blocker(batcher, {{"x", rows({1, 2})}});
   EXPECT_ERROR(batcher.submit({{"x", rows(counting(6))}}), Code::kInvalidArgument, "24 bytes");
@@ -244,7 +261,7 @@ TEST(BoundedQueue, ARequestPastTheBoundOnBytesIsRefusedOrWaits) {
 }
 
 TEST(BoundedQueue, ClosingCancelsThoseThatWaitAndFinishesThoseThatRun) {
-  const Batcher batcher = one_lane(open_gated());
+  const Batcher batcher = one_worker(open_gated());
   std::future<void> closing;
   Blocker blocker(batcher, {{"x", rows({1, 2})}});
   const PendingRequest waiting = batcher.submit({{"x", rows({3, 4})}});

@@ -26,7 +26,7 @@ TEST(Isolation, ABadRequestIsRefusedBeforeItIsQueued) {
 }
 
 TEST(Isolation, OnlyTheGuiltyRequestOfAFailedBatchFails) {
-  const Batcher batcher = one_lane(open_gated());
+  const Batcher batcher = one_worker(open_gated());
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   const PendingRequest before = batcher.submit({{"x", rows({1, 2})}});
   const PendingRequest guilty = batcher.submit({{"x", rows({Gate::poison(), 0})}});
@@ -41,7 +41,7 @@ TEST(Isolation, OnlyTheGuiltyRequestOfAFailedBatchFails) {
 }
 
 TEST(Isolation, CancelledAndExpiredRequestsLeaveTheQueueAndCostNoRun) {
-  const Batcher batcher = one_lane(open_gated());
+  const Batcher batcher = one_worker(open_gated());
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   const PendingRequest cancelled = batcher.submit({{"x", rows({1, 2})}});
   const PendingRequest expired = batcher.submit({{"x", rows({1, 2})}}, {{"timeout_us", 1000}});
@@ -59,7 +59,7 @@ TEST(Isolation, CancelledAndExpiredRequestsLeaveTheQueueAndCostNoRun) {
 
 TEST(Isolation, CancellingARunningRequestStopsNoOther) {
   const Batcher batcher =
-      one_lane(open_gated(), {{"max_delay_us", 3'000'000'000}, {"max_batch_rows", 2}});
+      one_worker(open_gated(), {{"max_delay_us", 3'000'000'000}, {"max_batch_rows", 2}});
   Gate gate;
   const PendingRequest cancelled = batcher.submit({{"x", rows({1, 2})}});
   const PendingRequest neighbour = batcher.submit({{"x", rows({3, 4})}});
@@ -72,7 +72,7 @@ TEST(Isolation, CancellingARunningRequestStopsNoOther) {
 }
 
 TEST(Isolation, StoppingARequestThatRunsAloneDoesNotStopTheNext) {
-  const Batcher batcher = one_lane(open_gated());
+  const Batcher batcher = one_worker(open_gated());
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   const PendingRequest next = batcher.submit({{"x", rows({1, 2})}});
   blocker.request().cancel();
@@ -82,7 +82,7 @@ TEST(Isolation, StoppingARequestThatRunsAloneDoesNotStopTheNext) {
 }
 
 TEST(Isolation, AnEmptyRequestGetsAnEmptyResult) {
-  const Batcher batcher = one_lane(open_gated());
+  const Batcher batcher = one_worker(open_gated());
   Blocker blocker(batcher, {{"x", rows({0, 0})}});
   const PendingRequest empty = batcher.submit({{"x", rows({})}});
   const PendingRequest other = batcher.submit({{"x", rows({1, 2})}});
@@ -103,7 +103,7 @@ Floats total_of(const PendingRequest& request) {
 
 /// Serves the ids {1, 2} and {3, 4, 5} together, whose totals are known.
 BatcherStatistics serve_two_sentences(const Options& options) {
-  const Batcher batcher = one_lane(open_gated("gated_embedding"), options);
+  const Batcher batcher = one_worker(open_gated("gated_embedding"), options);
   Gate gate;
   const PendingRequest blocker = submit_ids(batcher, {0});
   gate.await();
@@ -135,7 +135,7 @@ TEST(IsolationWithKernels, AnInputWithTokensButNoPaddingIsNamed) {
 }
 
 TEST(IsolationWithKernels, ABatchWithLittlePaddingDoesNotVouchForOneWithMuch) {
-  const Batcher batcher = one_lane(open_gated("gated_mean"), {{"padding.x", 0}});
+  const Batcher batcher = one_worker(open_gated("gated_mean"), {{"padding.x", 0}});
   const auto mean_of_ones_beside = [&](std::int64_t length, std::int64_t other_length) {
     const auto ones = [](std::int64_t count) {
       return Tensor::of(Floats(static_cast<std::size_t>(2 * count), 1), {1, count, 2});
@@ -154,7 +154,7 @@ TEST(IsolationWithKernels, ABatchWithLittlePaddingDoesNotVouchForOneWithMuch) {
 }
 
 TEST(IsolationOnCpu, AnIdOutOfRangeFailsOnlyItsOwnRequest) {
-  const Batcher batcher = one_lane(open_gated("gated_embedding"));
+  const Batcher batcher = one_worker(open_gated("gated_embedding"));
   Gate gate;
   const PendingRequest blocker = submit_ids(batcher, {0});
   gate.await();
@@ -200,19 +200,19 @@ Tensor switched(const Batcher& batcher, const Floats& mine, const Floats& other,
 }
 
 TEST(IsolationWithKernels, OneValueOfASharedInputDoesNotVouchForAnother) {
-  const Batcher batcher = one_lane(open_gated("gated_switch"), {{"output", "rest"}});
+  const Batcher batcher = one_worker(open_gated("gated_switch"), {{"output", "rest"}});
   EXPECT_EQ(floats(switched(batcher, {1, 2}, {3, 6}, 0)), (Floats{1, 2}));
   EXPECT_THAT(batcher.statistics().unbatched_because, IsEmpty());
   EXPECT_EQ(floats(switched(batcher, {1, 2}, {3, 6}, 1)), (Floats{0, 0}));
 }
 
 TEST(IsolationWithKernels, AHugeValueDoesNotHideTheErrorOfASmallOne) {
-  const Batcher batcher = one_lane(open_gated("gated_switch"), {{"output", "rest"}});
+  const Batcher batcher = one_worker(open_gated("gated_switch"), {{"output", "rest"}});
   EXPECT_EQ(floats(switched(batcher, {-1e9, 2}, {-1e9, 6}, 0.5)), (Floats{-5e8, 1}));
 }
 
 TEST(IsolationWithKernels, LabelsThatAgreeOnceDoNotEndTheCheck) {
-  const Batcher batcher = one_lane(open_gated("gated_switch"), {{"output", "top"}});
+  const Batcher batcher = one_worker(open_gated("gated_switch"), {{"output", "top"}});
   EXPECT_EQ(switched(batcher, {1, 2}, {1, 3}, 0.5).to_vector<std::int64_t>(), Longs{1});
   EXPECT_THAT(batcher.statistics().unbatched_because, IsEmpty());
   EXPECT_EQ(switched(batcher, {1, 2}, {1, 90}, 0.5).to_vector<std::int64_t>(), Longs{1});
@@ -229,7 +229,7 @@ Floats centred_beside_another(const Batcher& batcher) {
 }
 
 TEST(IsolationWithKernels, AFirstBatchShowsWhatTheGraphHides) {
-  const Batcher batcher = one_lane(open_gated("gated_centred"));
+  const Batcher batcher = one_worker(open_gated("gated_centred"));
   ASSERT_THAT(batcher.statistics().unbatched_because, IsEmpty());
   {
     // Copies of one request agree with it alone, so they must not count as the check.
@@ -248,7 +248,7 @@ TEST(IsolationWithKernels, AFirstBatchShowsWhatTheGraphHides) {
 }
 
 TEST(IsolationWithKernels, AUserCanOptIntoRowsThatAffectEachOther) {
-  const Batcher batcher = one_lane(open_gated("gated_centred"), {{"allow_dependent_rows", true}});
+  const Batcher batcher = one_worker(open_gated("gated_centred"), {{"allow_dependent_rows", true}});
   EXPECT_EQ(centred_beside_another(batcher), (Floats{-1, -2}));
 }
 

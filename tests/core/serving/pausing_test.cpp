@@ -19,7 +19,7 @@ Strings values_of(const detail::Pairs& log, std::string_view key) {
 }
 
 TEST(PausedBatcher, RunsNothingUntilItResumesAndThenPlansFromAllItsRequests) {
-  const Batcher batcher = one_lane(open("linear"), {{"max_batch_rows", 2}});
+  const Batcher batcher = one_worker(open("linear"), {{"max_batch_rows", 2}});
   batcher.pause();
   batcher.pause();
   EXPECT_ERROR(batcher.run({{"x", rows({0, 0})}}, {{"timeout_us", 20'000}}), Code::kTimedOut, "");
@@ -44,7 +44,7 @@ TEST(PausedBatcher, EndsItsRequestsWhenItCloses) {
 }
 
 TEST(BatchLog, HoldsEachBatchOnceAndOnlyWhileItIsWanted) {
-  const Batcher batcher = one_lane(open("linear"));
+  const Batcher batcher = one_worker(open("linear"));
   const auto run = [&](const Floats& x) { std::ignore = batcher.run({{"x", rows(x)}}); };
   run({1, 2});
   EXPECT_TRUE(take_log(batcher, true).empty());

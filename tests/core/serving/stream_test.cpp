@@ -15,7 +15,7 @@ class Streams : public ::testing::Test {
   }
 
   Session session_ = open_gated("gated_stream");
-  Batcher batcher_ = one_lane(session_, {{"state.next_total", "total"}});
+  Batcher batcher_ = one_worker(session_, {{"state.next_total", "total"}});
   Stream other_ = batcher_.open_stream();
 };
 
@@ -91,10 +91,10 @@ TEST_F(Streams, MistakesAreRefusedWithTheirCause) {
 
 TEST(StreamsOnDevice, StateNeverCrossesTheBus) {
   constexpr std::int64_t kStreams = 4;
-  const Batcher batcher = one_lane(open("linear_stream"), {{"state.next_total", "total"},
-                                                           {"allow_dependent_rows", true},
-                                                           {"max_delay_us", 3'000'000'000},
-                                                           {"max_batch_rows", kStreams}});
+  const Batcher batcher = one_worker(open("linear_stream"), {{"state.next_total", "total"},
+                                                             {"allow_dependent_rows", true},
+                                                             {"max_delay_us", 3'000'000'000},
+                                                             {"max_batch_rows", kStreams}});
   std::vector<Stream> streams(kStreams);
   for (Stream& stream : streams) {
     stream = batcher.open_stream();

@@ -9,11 +9,11 @@
 namespace ortbind::test {
 
 /// A batcher that runs one batch at a time, of all the requests that may share one.
-inline Batcher one_lane(const Session& session, const Options& options = {}) {
+inline Batcher one_worker(const Session& session, const Options& options = {}) {
   return Batcher(session, Options(options).add("concurrent_runs", 1).add("adaptive", false));
 }
 
-/// Keeps that lane busy with one request at the Gate, so that the next ones gather in the queue.
+/// Keeps that worker busy with one request at the Gate, so that the next ones gather in the queue.
 class Blocker {
  public:
   /// `target` is a Batcher or a Stream.

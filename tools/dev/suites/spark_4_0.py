@@ -8,13 +8,13 @@ import os
 import tempfile
 from pathlib import Path
 
-from tools.dev import freshness, jdk, maven, process, spark
+from tools.dev import freshness, jdk, maven, process, spark, surefire
 from tools.dev.paths import BUILD
 from tools.dev.suites import Counts, Request, Suite, junit_counts
 from tools.dev.suites.spark import LEFT_OUT, environment
 
 MODULES = ("ortbind", "ortbind-text", "ortbind-spark")
-SKIPPED = ("-Dortbind.skipTests=true", "-Dtext.skipTests=true")
+SKIPPED = [f"-D{surefire.SKIP_FLAGS[module]}=true" for module in MODULES[:-1]]
 
 
 def run(request: Request) -> Counts:

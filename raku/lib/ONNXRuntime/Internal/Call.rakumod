@@ -157,9 +157,9 @@ sub with-options(%named, &call --> Nil) is export is hidden-from-backtrace {
 sub with-request-options(%named, &call --> Nil) is export is hidden-from-backtrace {
     my %options = %named;
     %options<timeout-us> = microseconds($_) with %options<timeout>:delete;
-    my $patience = %options<wait-for-room>:delete;
-    if $patience {
-        my $seconds = $patience ~~ Bool ?? INT64.max !! microseconds($patience) / 1_000_000;
+    my $max-wait = %options<wait-for-room>:delete;
+    if $max-wait {
+        my $seconds = $max-wait ~~ Bool ?? INT64.max !! microseconds($max-wait) / 1_000_000;
         my $deadline = now + $seconds;
         while now < $deadline {
             return if is-accepted(%options, &call);

@@ -27,8 +27,8 @@ final class Admission {
    * @param submit must return once the request is queued, since it may hold up the line
    */
   long admit(OrtRequestOptions request, Options options, ToLongFunction<Options> submit) {
-    long patience = request.waitForRoomNanos;
-    if (patience == 0) {
+    long maxWait = request.waitForRoomNanos;
+    if (maxWait == 0) {
       return submit.applyAsLong(options);
     }
     long start = System.nanoTime();
@@ -39,11 +39,11 @@ final class Admission {
       }
     }
     try {
-      if (!line.tryLock(patience, TimeUnit.NANOSECONDS)) {
+      if (!line.tryLock(maxWait, TimeUnit.NANOSECONDS)) {
         return submit.applyAsLong(options);
       }
       try {
-        return waitAtFront(options, submit, start, patience);
+        return waitAtFront(options, submit, start, maxWait);
       } finally {
         line.unlock();
       }
@@ -54,10 +54,10 @@ final class Admission {
   }
 
   private static long waitAtFront(
-      Options options, ToLongFunction<Options> submit, long start, long patience)
+      Options options, ToLongFunction<Options> submit, long start, long maxWait)
       throws InterruptedException {
     boolean mayBlock = !Thread.currentThread().isVirtual();
-    for (long left; (left = patience - (System.nanoTime() - start)) > 0; ) {
+    for (long left; (left = maxWait - (System.nanoTime() - start)) > 0; ) {
       long micros = mayBlock ? Math.min(Math.ceilDiv(left, 1000), SLICE_MICROS) : 0;
       long error = submit.applyAsLong(slice(options, micros));
       if (!Errors.discardIf(error, Abi.CODE_QUEUE_FULL)) {

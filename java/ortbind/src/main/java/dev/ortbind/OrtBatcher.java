@@ -209,7 +209,7 @@ public final class OrtBatcher implements AutoCloseable {
      * Says that a port has no batch axis. Only requests whose values of such an input are equal
      * share a batch, and each request gets all of such an output.
      */
-    public Builder shared(String port) {
+    public Builder noBatchAxis(String port) {
       options.set("batch_axis", port, "none");
       return this;
     }

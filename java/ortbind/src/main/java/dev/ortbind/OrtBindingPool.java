@@ -85,9 +85,9 @@ public final class OrtBindingPool implements AutoCloseable {
     session.checkOwner();
     handle.get();
     long start = System.nanoTime();
-    long patience = TimeUnit.NANOSECONDS.convert(timeout);
+    long maxWait = TimeUnit.NANOSECONDS.convert(timeout);
     try {
-      if (!free.tryAcquire(patience, TimeUnit.NANOSECONDS)) {
+      if (!free.tryAcquire(maxWait, TimeUnit.NANOSECONDS)) {
         throw timedOut(timeout);
       }
     } catch (InterruptedException interrupted) {

@@ -1,8 +1,6 @@
 package dev.ortbind;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ortbind.internal.Downcalls;
 import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.Options;
@@ -11,8 +9,6 @@ import dev.ortbind.internal.Scratch;
 import dev.ortbind.internal.Texts;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -117,8 +113,8 @@ public final class OrtGenerator implements AutoCloseable {
   }
 
   /** Returns why the model or the device takes one request at a time, if it does. */
-  public Optional<String> inTurnBecause() {
-    return Optional.ofNullable(description.get("in_turn_because")).filter(why -> !why.isEmpty());
+  public Optional<String> unbatchedBecause() {
+    return Optional.ofNullable(description.get("unbatched_because")).filter(why -> !why.isEmpty());
   }
 
   /** Returns what it has done so far, and its queue now. */
@@ -139,39 +135,27 @@ public final class OrtGenerator implements AutoCloseable {
       MemorySegment out) {
     try (Scratch scratch = Scratch.take()) {
       MemorySegment ids = scratch.copyOf(MemorySegment.ofArray(prompt));
-      var entries = List.copyOf(inputs.entrySet());
-      int count = entries.size();
-      MemorySegment names = scratch.allocate(8L * count, 8);
-      MemorySegment values = scratch.allocate(8L * count, 8);
-      var anchors = new ArrayList<Anchor>();
-      for (int i = 0; i < count; i++) {
-        OrtBindValue value = entries.get(i).getValue();
-        names.setAtIndex(JAVA_LONG, i, session.names.address(entries.get(i).getKey(), scratch));
-        values.setAtIndex(JAVA_LONG, i, value.handle.get());
-        value.anchor.hold();
-        anchors.add(value.anchor);
-      }
-      MemorySegment[] holds = Anchor.holds(anchors);
-      MemorySegment flat = options.toNative(scratch);
-      long generator = handle.get();
+      var in = new CallInputs(inputs, session.names, scratch);
+      MemorySegment pairs = options.toNative(scratch);
+      long count = options.count();
+      long number = handle.get();
       long error =
-          holds.length == 0
+          in.holds == null
               ? RawGenerator.submit(
-                  generator, ids, prompt.length, names, values, count, flat, options.count(), out)
+                  number, ids, prompt.length, in.names, in.handles, in.count, pairs, count, out)
               : RawGenerator.submitHoldingAll(
-                  generator,
+                  number,
                   ids,
                   prompt.length,
-                  names,
-                  values,
+                  in.names,
+                  in.handles,
+                  in.count,
+                  pairs,
                   count,
-                  flat,
-                  options.count(),
                   out,
-                  Anchor.padded(holds, Downcalls.MAX_HOLDS));
-      Reference.reachabilityFence(entries);
+                  in.holds);
       Reference.reachabilityFence(session);
-      return handle.after(error);
+      return handle.after(in.after(error));
     }
   }
 

@@ -182,7 +182,7 @@ final class GeneratorTest {
     var builder = OrtGenerator.builder(openWithKernels("decoder_concat")).maxTokens(6);
     OrtGenerator generator = own(builder.build());
     assertThat(generator.vocabularySize()).isEqualTo(VOCABULARY);
-    assertThat(generator.inTurnBecause()).isEmpty();
+    assertThat(generator.unbatchedBecause()).isEmpty();
     assertRefused(Code.INVALID_ARGUMENT, () -> generator.submit(new long[0], upTo(1)), "empty");
     assertRefused(Code.INVALID_ARGUMENT, () -> generator.submit(new long[] {32}, upTo(1)), "32");
     assertRefused(Code.INVALID_ARGUMENT, () -> generator.submit(new long[999], upTo(1)), "999");
@@ -200,7 +200,7 @@ final class GeneratorTest {
   @Test
   void anEncodersOutputMayBeClosedOnceItIsSubmitted() {
     OrtGenerator generator = generator("seq2seq_decoder");
-    assertThat(generator.inTurnBecause()).get().asString().contains("encoder_hidden_states");
+    assertThat(generator.unbatchedBecause()).get().asString().contains("encoder_hidden_states");
     List<OrtGeneration> answers = new ArrayList<>();
     for (float voice : new float[] {1, 2, 1}) {
       float[] sound = new float[16];

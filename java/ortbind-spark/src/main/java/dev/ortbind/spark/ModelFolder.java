@@ -165,7 +165,9 @@ final class ModelFolder implements AutoCloseable {
     List<String> all = list(folder.getFileSystem(hadoop), folder, "");
     String wanted =
         onnxFile.orElse(
-            all.stream().anyMatch(name -> name.matches("(onnx/)?model.onnx")) ? "model.onnx" : "");
+            all.stream().anyMatch(name -> name.matches("(onnx/)?model\\.onnx"))
+                ? "model.onnx"
+                : "");
     Pattern needed =
         Pattern.compile(
             ".*\\.json|"

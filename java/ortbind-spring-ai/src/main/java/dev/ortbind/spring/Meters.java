@@ -46,7 +46,7 @@ final class Meters<S> {
   static void register(OrtEmbedder embedder, MeterRegistry registry) {
     var meters = new Meters<>(registry, "embedding", embedder.name(), embedder::statistics);
     meters.requests(OrtBatcherStatistics::requests, OrtBatcherStatistics::batchRows);
-    meters.counter("texts.cut", Tags.empty(), unused -> (double) embedder.textsCut());
+    meters.counter("texts.truncated", Tags.empty(), unused -> (double) embedder.truncatedTexts());
     meters.gauge("padding.share", OrtBatcherStatistics::paddingShare);
     meters.timer("waiting", OrtBatcherStatistics::waitingMicros);
     meters.timer("running", OrtBatcherStatistics::runningMicros);

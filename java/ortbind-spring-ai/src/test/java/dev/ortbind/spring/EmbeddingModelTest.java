@@ -101,7 +101,7 @@ final class EmbeddingModelTest extends SpringTest {
             });
     assertThat(OrtNativeLibrary.liveObjects()).isZero();
     assertThat(succeeded.functionCounter().count()).isEqualTo(2);
-    assertThat(meters.get("ortbind.texts.cut").functionCounter().count()).isEqualTo(1);
+    assertThat(meters.get("ortbind.texts.truncated").functionCounter().count()).isEqualTo(1);
     assertThat(
             meters.get("gen_ai.client.operation").tag("gen_ai.system", "ortbind").timer().count())
         .isEqualTo(1);

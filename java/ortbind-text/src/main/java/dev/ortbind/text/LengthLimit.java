@@ -64,7 +64,7 @@ final class LengthLimit {
   void refuseIfChosen(int tokens) {
     if (policy == OrtLongText.REFUSE) {
       throw Failures.invalidArgument(
-          "the input has %d tokens, and %s takes %d. Shorten it, or set longText to CUT or SPLIT"
+          "the input has %d tokens, and %s takes %d. Shorten it, or set longText to TRUNCATE or SPLIT"
               .formatted(tokens, model, maxTokens));
     }
   }
@@ -85,14 +85,14 @@ final class LengthLimit {
     return parts;
   }
 
-  void reportCut(int tokensCut) {
+  void reportTruncation(int truncatedTokens) {
     long count = cuts.incrementAndGet();
     if (Long.toString(count).matches("10*")) {
       System.getLogger("dev.ortbind.text")
           .log(
               Level.WARNING,
               "%s takes %d tokens, so a text lost %d. Texts cut so far: %d. See longText."
-                  .formatted(model, maxTokens, tokensCut, count));
+                  .formatted(model, maxTokens, truncatedTokens, count));
     }
   }
 

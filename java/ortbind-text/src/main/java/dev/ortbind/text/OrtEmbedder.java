@@ -280,7 +280,7 @@ public final class OrtEmbedder implements AutoCloseable {
   }
 
   /** Returns how many texts have been cut so far. */
-  public long textsCut() {
+  public long truncatedTexts() {
     return limit.cuts();
   }
 
@@ -330,16 +330,17 @@ public final class OrtEmbedder implements AutoCloseable {
     if (limit.policy == OrtLongText.SPLIT) {
       return split(ids, encode(prompt), room);
     }
-    limit.reportCut(ids.length - room);
+    limit.reportTruncation(ids.length - room);
     return whole(limit.cut(ids, room), ids.length - room);
   }
 
-  private Encoder.Work<OrtEmbedding> whole(long[] ids, int tokensCut) {
+  private Encoder.Work<OrtEmbedding> whole(long[] ids, int truncatedTokens) {
     Frame.Row row = tokenizer.frame.around(ids);
     int tokens = row.ids.length;
     return new Encoder.Work<>(
         List.of(row),
-        pooled -> new OrtEmbedding(pooled.getFirst(), dimensions, normalize, tokens, tokensCut));
+        pooled ->
+            new OrtEmbedding(pooled.getFirst(), dimensions, normalize, tokens, truncatedTokens));
   }
 
   private Encoder.Work<OrtEmbedding> split(long[] ids, long[] prompt, int room) {

@@ -8,14 +8,14 @@ public final class OrtEmbedding {
   private final int dimensions;
   private final boolean normalize;
   private final int tokens;
-  private final int tokensCut;
+  private final int truncatedTokens;
 
-  OrtEmbedding(float[] pooled, int dimensions, boolean normalize, int tokens, int tokensCut) {
+  OrtEmbedding(float[] pooled, int dimensions, boolean normalize, int tokens, int truncatedTokens) {
     this.pooled = pooled;
     this.dimensions = dimensions;
     this.normalize = normalize;
     this.tokens = tokens;
-    this.tokensCut = tokensCut;
+    this.truncatedTokens = truncatedTokens;
   }
 
   /** Returns the vector, in a new array. */
@@ -45,8 +45,8 @@ public final class OrtEmbedding {
   }
 
   /** Returns how many tokens of the text were left out because it was too long. */
-  public int tokensCut() {
-    return tokensCut;
+  public int truncatedTokens() {
+    return truncatedTokens;
   }
 
   /** Within the rounding of float16. */

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  */
 public abstract class OrtEncoderBuilder<B extends OrtEncoderBuilder<B>>
     extends OrtTextModelBuilder<B> {
-  OrtLongText longText = OrtLongText.CUT;
+  OrtLongText longText = OrtLongText.TRUNCATE;
   Consumer<OrtBatcher.Builder> batcherSettings = batcher -> {};
 
   OrtEncoderBuilder(ModelFolder folder) {

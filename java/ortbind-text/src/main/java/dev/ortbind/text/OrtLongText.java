@@ -7,7 +7,7 @@ public enum OrtLongText {
    * the model counts such texts, and a warning is logged for the 1st, the 10th, the 100th and so
    * on.
    */
-  CUT,
+  TRUNCATE,
   /** Fails that text with {@code INVALID_ARGUMENT}. */
   REFUSE,
   /**

@@ -146,7 +146,7 @@ public final class OrtReranker implements AutoCloseable {
   }
 
   /** Returns how many pairs have been cut so far. */
-  public long textsCut() {
+  public long truncatedTexts() {
     return limit.cuts();
   }
 
@@ -187,21 +187,21 @@ public final class OrtReranker implements AutoCloseable {
     boolean split = limit.policy == OrtLongText.SPLIT;
     List<long[]> parts =
         split ? LengthLimit.split(document, 0, left) : List.of(limit.cut(document, left));
-    int tokensCut = split ? query.length - kept.length : length - room;
-    if (tokensCut > 0) {
-      limit.reportCut(tokensCut);
+    int truncatedTokens = split ? query.length - kept.length : length - room;
+    if (truncatedTokens > 0) {
+      limit.reportTruncation(truncatedTokens);
     }
-    return work(parts.stream().map(part -> frame.around(kept, part)).toList(), tokensCut);
+    return work(parts.stream().map(part -> frame.around(kept, part)).toList(), truncatedTokens);
   }
 
-  private Encoder.Work<OrtScore> work(List<Frame.Row> rows, int tokensCut) {
+  private Encoder.Work<OrtScore> work(List<Frame.Row> rows, int truncatedTokens) {
     int tokens = rows.stream().mapToInt(row -> row.ids.length).sum();
     return new Encoder.Work<>(
         rows,
         outputs -> {
           double best = outputs.stream().mapToDouble(OrtReranker::logit).max().orElseThrow();
           double value = sigmoid ? 1 / (1 + Math.exp(-best)) : best;
-          return new OrtScore((float) value, tokens, tokensCut);
+          return new OrtScore((float) value, tokens, truncatedTokens);
         });
   }
 

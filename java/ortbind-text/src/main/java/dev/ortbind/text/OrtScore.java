@@ -5,6 +5,6 @@ package dev.ortbind.text;
  *
  * @param value higher is better
  * @param tokens how many tokens the model read
- * @param tokensCut how many tokens of the query and the document were left out as too long
+ * @param truncatedTokens how many tokens of the query and the document were left out as too long
  */
-public record OrtScore(float value, int tokens, int tokensCut) {}
+public record OrtScore(float value, int tokens, int truncatedTokens) {}

@@ -176,6 +176,16 @@ final class ChatTest extends TextTest {
     assertRefused(() -> builder("ALL_MINILM").stopTokens(0).open(), "chat_template.jinja");
   }
 
+  @Test
+  void aTemplateReadsTheVariablesThatItIsGiven() {
+    String template = "{{ greeting }}{% for m in messages %} {{ m.content }}{% endfor %}";
+    var model = builder("DECODER").template(template).templateVariable("greeting", "Hello");
+    try (OrtChat own = model.open()) {
+      long[] prompt = own.promptTokens(List.of(OrtMessage.user("world")));
+      assertThat(own.tokenizer().decode(prompt)).isEqualTo("Hello world");
+    }
+  }
+
   private static OrtChat.Builder builder(String model) {
     return OrtChat.builder(file(model))
         .device(DEVICE)

@@ -98,9 +98,9 @@ final class EmbedderTest extends TextTest {
     try (var embedder = raw().open()) {
       OrtEmbedding embedding = embedder.submit(TOO_LONG).join();
       assertClose(embedding.vector(), mean(1, 4, 5, 6, 7, 8, 9, 2));
-      assertThat(embedding.tokensCut()).isEqualTo(2);
-      assertThat(embedder.submit("w4 w5 w6 w7 w8 w9").join().tokensCut()).isZero();
-      assertThat(embedder.textsCut()).isEqualTo(1);
+      assertThat(embedding.truncatedTokens()).isEqualTo(2);
+      assertThat(embedder.submit("w4 w5 w6 w7 w8 w9").join().truncatedTokens()).isZero();
+      assertThat(embedder.truncatedTexts()).isEqualTo(1);
     }
   }
 
@@ -114,7 +114,7 @@ final class EmbedderTest extends TextTest {
         expected[i] = (5 * start[i] + 3 * end[i]) / 8;
       }
       assertClose(embedder.embed(TOO_LONG), expected);
-      assertThat(embedder.textsCut()).isZero();
+      assertThat(embedder.truncatedTexts()).isZero();
     }
   }
 

@@ -130,8 +130,8 @@ public final class CompletionQueue {
     COUNT.set(JAVA_LONG, 0, 0);
     delivered = 0;
     boolean supervising = handOverCallbacks();
-    long patience = supervising ? Callbacks.STALL_MILLISECONDS : Daemon.IDLE_MILLISECONDS;
-    long error = RawQueue.poll(queue, TimeUnit.MILLISECONDS.toMicros(patience), TAGS, BATCH, COUNT);
+    long maxWait = supervising ? Callbacks.STALL_MILLISECONDS : Daemon.IDLE_MILLISECONDS;
+    long error = RawQueue.poll(queue, TimeUnit.MILLISECONDS.toMicros(maxWait), TAGS, BATCH, COUNT);
     if (error != 0) {
       COUNT.set(JAVA_LONG, 0, 0);
       throw Errors.toException(error);

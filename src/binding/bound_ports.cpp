@@ -1,4 +1,4 @@
-#include "binding/slots.hpp"
+#include "binding/bound_ports.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace ortbind::core {
 
-Slots::Slots(const Session& session, Gate& gate, bool strict)
+BoundPorts::BoundPorts(const Session& session, Gate& gate, bool strict)
     : session_(session),
       gate_(gate),
       strict_(strict),
@@ -15,40 +15,40 @@ Slots::Slots(const Session& session, Gate& gate, bool strict)
   bound_outputs_.reserve(outputs_.size());
 }
 
-void Slots::replace(Slot& slot, ValuePtr value, bool writes) {
+void BoundPorts::replace(BoundPort& bound, ValuePtr value, bool writes) {
   if (value && value->kind() == ValueKind::kTensor) {
-    slot.use.set(gate_, static_cast<const Tensor&>(*value), writes);
+    bound.use.set(gate_, static_cast<const Tensor&>(*value), writes);
   } else {
-    slot.use.clear();
+    bound.use.clear();
   }
-  slot.value = std::move(value);
-  slot.memory = nullptr;
-  slot.result.reset();
-  slot.written = false;
-  slot.stamp = ++last_stamp_;
+  bound.value = std::move(value);
+  bound.memory = nullptr;
+  bound.result.reset();
+  bound.written = false;
+  bound.stamp = ++last_stamp_;
 }
 
-void Slots::bind_input(const Port& port, ValuePtr value) {
-  Slot& slot = inputs_[port.index];
-  if (slot.value == value) {
+void BoundPorts::bind_input(const Port& port, ValuePtr value) {
+  BoundPort& bound = inputs_[port.index];
+  if (bound.value == value) {
     return;
   }
   port.check_value(*value);
   if (const Value* content = content_of(*value); strict_ && content != nullptr) {
     refuse_copy(Feed{&port, content});
   }
-  replace(slot, std::move(value), false);
+  replace(bound, std::move(value), false);
 }
 
-void Slots::note_output(const Port& port) {
+void BoundPorts::note_output(const Port& port) {
   if (!outputs_[port.index].is_bound()) {
     bound_outputs_.push_back(&port);
   }
 }
 
-void Slots::bind_output(const Port& port, TensorPtr tensor) {
-  Slot& slot = outputs_[port.index];
-  if (slot.value == tensor) {
+void BoundPorts::bind_output(const Port& port, TensorPtr tensor) {
+  BoundPort& bound = outputs_[port.index];
+  if (bound.value == tensor) {
     return;
   }
   if (port.type.kind() != ValueKind::kTensor) {
@@ -64,10 +64,10 @@ void Slots::bind_output(const Port& port, TensorPtr tensor) {
     refuse_copy(Fetch{&port, tensor.get()}, false);
   }
   note_output(port);
-  replace(slot, std::move(tensor), true);
+  replace(bound, std::move(tensor), true);
 }
 
-Fetch Slots::fetch_for(const Port& port, Memory& memory) const {
+Fetch BoundPorts::fetch_for(const Port& port, Memory& memory) const {
   if (port.type.kind() == ValueKind::kUnsupported) {
     fail(Code::kUnsupported, port.title(), " has a sparse, opaque or nested type, which ortbind ",
          "lacks; bind only the other outputs");
@@ -80,37 +80,37 @@ Fetch Slots::fetch_for(const Port& port, Memory& memory) const {
   return fetch;
 }
 
-void Slots::bind_output(const Port& port, Memory& memory) {
-  Slot& slot = outputs_[port.index];
+void BoundPorts::bind_output(const Port& port, Memory& memory) {
+  BoundPort& bound = outputs_[port.index];
   Memory* const wanted = fetch_for(port, memory).memory;
-  if (slot.memory != wanted) {
+  if (bound.memory != wanted) {
     note_output(port);
-    replace(slot, nullptr, true);
-    slot.memory = wanted;
+    replace(bound, nullptr, true);
+    bound.memory = wanted;
   }
 }
 
-void Slots::unbind_input(const Port& port) { replace(inputs_[port.index], nullptr, false); }
+void BoundPorts::unbind_input(const Port& port) { replace(inputs_[port.index], nullptr, false); }
 
-void Slots::clear_inputs() {
-  for (Slot& slot : inputs_) {
-    replace(slot, nullptr, false);
+void BoundPorts::clear_inputs() {
+  for (BoundPort& bound : inputs_) {
+    replace(bound, nullptr, false);
   }
 }
 
-void Slots::clear_outputs() {
-  for (Slot& slot : outputs_) {
-    replace(slot, nullptr, true);
+void BoundPorts::clear_outputs() {
+  for (BoundPort& bound : outputs_) {
+    replace(bound, nullptr, true);
   }
   bound_outputs_.clear();
 }
 
-void Slots::check_overlap(const Port& output) const {
-  const Slot& written = at(output);
+void BoundPorts::check_overlap(const Port& output) const {
+  const BoundPort& written = at(output);
   const Tensor& tensor = *written.use.tensor();
   for (const auto* ports : {&session_.inputs(), &session_.outputs()}) {
     for (const Port& port : *ports) {
-      const Slot& other = at(port);
+      const BoundPort& other = at(port);
       const bool is_new = std::max(written.stamp, other.stamp) > checked_stamp_;
       if (is_new && &port != &output && other.use.tensor() != nullptr &&
           tensor.overlaps(*other.use.tensor())) {
@@ -121,7 +121,7 @@ void Slots::check_overlap(const Port& output) const {
   }
 }
 
-void Slots::check(const State& state, bool all_optional) {
+void BoundPorts::check(const State& state, bool all_optional) {
   for (const Port& port : session_.ports(Role::kInput)) {
     if (!inputs_[port.index].value && !port.type.optional && !all_optional && !state.feeds(port)) {
       fail(Code::kInvalidState, port.title(), " is not bound; it expects ", port.description());
@@ -138,7 +138,7 @@ void Slots::check(const State& state, bool all_optional) {
   checked_stamp_ = last_stamp_;
 }
 
-void Slots::require_lasting() const {
+void BoundPorts::require_lasting() const {
   for (const auto* ports : {&session_.inputs(), &session_.outputs()}) {
     for (const Port& port : *ports) {
       const Tensor* tensor = at(port).use.tensor();
@@ -149,22 +149,22 @@ void Slots::require_lasting() const {
   }
 }
 
-void Slots::fill(Request& request, const State& state) const {
+void BoundPorts::fill(Request& request, const State& state) const {
   request.feeds.clear();
   request.fetches.clear();
   request.worth_a_graph = true;
   request.may_queue = true;
   request.uploads = nullptr;
   for (const Port& port : session_.inputs()) {
-    const Slot& slot = inputs_[port.index];
+    const BoundPort& bound = inputs_[port.index];
     // ORT takes an optional input that is left out as empty.
-    if (const Value* content = slot.value ? content_of(*slot.value) : nullptr) {
-      request.feeds.push_back({&port, content, slot.stamp, false, &slot.value});
+    if (const Value* content = bound.value ? content_of(*bound.value) : nullptr) {
+      request.feeds.push_back({&port, content, bound.stamp, false, &bound.value});
     }
   }
   for (const Port* port : bound_outputs_) {
-    const Slot& slot = outputs_[port->index];
-    request.fetches.push_back({port, slot.use.tensor(), slot.memory, slot.stamp});
+    const BoundPort& bound = outputs_[port->index];
+    request.fetches.push_back({port, bound.use.tensor(), bound.memory, bound.stamp});
   }
   if (!bound_outputs_.empty()) {
     return;
@@ -177,18 +177,18 @@ void Slots::fill(Request& request, const State& state) const {
   }
 }
 
-void Slots::take_results(Request& request) {
+void BoundPorts::take_results(Request& request) {
   for (Fetch& fetch : request.fetches) {
-    Slot& slot = outputs_[fetch.port->index];
-    slot.result = std::move(fetch.result);
-    slot.written = slot.value != nullptr;
+    BoundPort& bound = outputs_[fetch.port->index];
+    bound.result = std::move(fetch.result);
+    bound.written = bound.value != nullptr;
   }
 }
 
-void Slots::drop_results() {
-  for (Slot& slot : outputs_) {
-    slot.result.reset();
-    slot.written = false;
+void BoundPorts::drop_results() {
+  for (BoundPort& bound : outputs_) {
+    bound.result.reset();
+    bound.written = false;
   }
 }
 

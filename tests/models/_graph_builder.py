@@ -7,7 +7,7 @@ import numpy as np
 from tests.models import constant, node
 
 
-class Wiring:
+class GraphBuilder:
     """Collects nodes and weights. `g("Add", a, b)` adds a node and gives its output's name."""
 
     def __init__(self, dtype=np.float32, prefix=""):

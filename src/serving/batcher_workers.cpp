@@ -1,4 +1,4 @@
-// A Batcher's side towards the model: when a lane starts, what it takes, and how that runs.
+// A Batcher's side towards the model: when a worker starts, what it takes, and how that runs.
 #include <bit>
 #include <thread>
 
@@ -51,52 +51,52 @@ bool run_apart(BatchRunner& runner, BatchMembers members) noexcept {
 
 }  // namespace
 
-void Batcher::wake_lane(int session) noexcept {
-  const std::shared_ptr<Lane>* idle = nullptr;
-  for (const auto& lane : lanes_) {
-    if (session != BatchTicket::kAnySession && session != lane->session) {
+void Batcher::wake_worker(int session) noexcept {
+  const std::shared_ptr<Worker>* idle = nullptr;
+  for (const auto& worker : workers_) {
+    if (session != BatchTicket::kAnySession && session != worker->session) {
       continue;
     }
-    // A second lane would start on the first caller who asks again, with a batch of one.
-    if (lane->phase == Lane::Phase::kWoken || lane->phase == Lane::Phase::kAnswering) {
+    // A second worker would start on the first caller who asks again, with a batch of one.
+    if (worker->phase == Worker::Phase::kWoken || worker->phase == Worker::Phase::kCompleting) {
       return;
     }
-    idle = idle == nullptr && lane->phase == Lane::Phase::kIdle ? &lane : idle;
+    idle = idle == nullptr && worker->phase == Worker::Phase::kIdle ? &worker : idle;
   }
   if (idle != nullptr) {
-    (*idle)->phase = Lane::Phase::kWoken;
+    (*idle)->phase = Worker::Phase::kWoken;
     (*idle)->threads.push(*idle);
   }
 }
 
-void Batcher::wake_lanes() noexcept {
+void Batcher::wake_workers() noexcept {
   for (size_t session = 0; session < sessions_.size() && !queue_.empty(); ++session) {
-    wake_lane(static_cast<int>(session));
+    wake_worker(static_cast<int>(session));
   }
 }
 
-void Batcher::rest(Lane& lane) noexcept {
-  lane.phase = Lane::Phase::kIdle;
+void Batcher::rest(Worker& worker) noexcept {
+  worker.phase = Worker::Phase::kIdle;
   if (queue_.is_closed()) {
     changed_.notify_all();
   }
 }
 
-Batcher::Lane* Batcher::lane_for_caller(const BatchRequest& request) {
+Batcher::Worker* Batcher::worker_for_caller(const BatchRequest& request) {
   // In a crowd, a caller that ran its own request would keep a core from those about to submit.
   if (crowded_for_ > 0 || alarm_ || queue_.entries().size() != 1 || queue_.next() != &request) {
     return nullptr;
   }
-  for (const auto& lane : lanes_) {
-    if (lane->phase == Lane::Phase::kIdle && request.may_run_on(lane->session) &&
-        (!lane->threads.is_serial() || lane->threads.try_enter())) {
-      return lane.get();
+  for (const auto& worker : workers_) {
+    if (worker->phase == Worker::Phase::kIdle && request.may_run_on(worker->session) &&
+        (!worker->threads.is_serial() || worker->threads.try_enter())) {
+      return worker.get();
     }
   }
   return nullptr;
 }
 
-BatchBudget Batcher::budget(const Lane& lane) {
+BatchBudget Batcher::budget(const Worker& worker) {
   BatchBudget budget = limits_;
   budget.rows = unbatched_because_.empty() ? budget.rows : 1;
   budget.run_cost = may_pad() ? budget.run_cost : 0;
@@ -104,10 +104,10 @@ BatchBudget Batcher::budget(const Lane& lane) {
   if (!adaptive_) {
     return budget;
   }
-  if (has_own_cores(lane.runner->session()) && !alarm_) {
-    // It leaves their share to the lanes whose cores would otherwise be idle.
-    const int64_t sharers = 1 + std::ranges::count_if(lanes_, [](const auto& other) {
-                              return other->phase <= Lane::Phase::kWoken;
+  if (has_own_cores(worker.runner->session()) && !alarm_) {
+    // It leaves their share to the workers whose cores would otherwise be idle.
+    const int64_t sharers = 1 + std::ranges::count_if(workers_, [](const auto& other) {
+                              return other->phase <= Worker::Phase::kWoken;
                             });
     const auto share = (static_cast<int64_t>(queue_.entries().size()) + sharers - 1) / sharers;
     if (sharers > 1 && oldest.rows < budget.rows) {
@@ -117,15 +117,15 @@ BatchBudget Batcher::budget(const Lane& lane) {
   return tuner_.budget(budget, oldest.rows * oldest.length);
 }
 
-bool Batcher::take_batch(Lane& lane) noexcept {
-  lane.phase = Lane::Phase::kRunning;
-  while (lane.members.empty() && !queue_.empty() && !queue_.is_closed() && !is_paused_) {
+bool Batcher::take_batch(Worker& worker) noexcept {
+  worker.phase = Worker::Phase::kRunning;
+  while (worker.members.empty() && !queue_.empty() && !queue_.is_closed() && !is_paused_) {
     BatchPlan plan;
     try {
-      plan = plan_batch(queue_, lane.session, budget(lane));
-      lane.members.reserve(plan.members.size());
+      plan = plan_batch(queue_, worker.session, budget(worker));
+      worker.members.reserve(plan.members.size());
     } catch (const std::bad_alloc&) {
-      // The requests stay queued, and the caller of the next one has a lane try again.
+      // The requests stay queued, and the caller of the next one has a worker try again.
       return false;
     }
     if (plan.members.empty()) {
@@ -137,15 +137,15 @@ bool Batcher::take_batch(Lane& lane) noexcept {
       }
       return false;
     }
-    begin_batch(lane, plan);
+    begin_batch(worker, plan);
   }
-  return !lane.members.empty();
+  return !worker.members.empty();
 }
 
-void Batcher::begin_batch(Lane& lane, const BatchPlan& plan) noexcept {
+void Batcher::begin_batch(Worker& worker, const BatchPlan& plan) noexcept {
   const auto now = Clock::now();
-  lane.shape = {};
-  lane.taken_at = now;
+  worker.shape = {};
+  worker.taken_at = now;
   for (BatchTicket* ticket : plan.members) {
     auto& request = static_cast<BatchRequest&>(*ticket);
     if (ticket == plan.members.front()) {
@@ -154,35 +154,36 @@ void Batcher::begin_batch(Lane& lane, const BatchPlan& plan) noexcept {
       queue_.withdraw(request);
     }
     if (plan.members.size() == 1) {
-      request.run_alone_with(lane.runner->options());
+      request.run_alone_with(worker.runner->options());
     }
     // It is being cancelled if this fails.
     if (request.begin()) {
-      request.is_in_lane = true;
-      lane.members.push_back(request.self);
-      lane.shape = {lane.shape.rows + request.rows, std::max(lane.shape.length, request.length)};
+      request.is_in_worker = true;
+      worker.members.push_back(request.self);
+      worker.shape = {worker.shape.rows + request.rows,
+                      std::max(worker.shape.length, request.length)};
     }
   }
-  if (lane.members.empty()) {
+  if (worker.members.empty()) {
     return;
   }
-  const BatchRequest& first = *lane.members.front();
-  const int64_t rows = lane.shape.rows;
-  if (lane.runner->session().graphs() != nullptr && !first.group.empty() &&
+  const BatchRequest& first = *worker.members.front();
+  const int64_t rows = worker.shape.rows;
+  if (worker.runner->session().graphs() != nullptr && !first.group.empty() &&
       unbatched_because_.empty()) {
-    lane.shape = rounded_for_graphs(lane.shape, may_pad() && first.is_paddable(), limits_.rows);
+    worker.shape = rounded_for_graphs(worker.shape, may_pad() && first.is_paddable(), limits_.rows);
   }
-  const bool is_crowded = lane.members.size() > 1 || !queue_.empty();
+  const bool is_crowded = worker.members.size() > 1 || !queue_.empty();
   crowded_for_ = is_crowded ? kCrowdMemory : std::max(crowded_for_ - 1, 0);
   if (!first.is_warm_up) {
     batch_rows_.add(rows);
-    padded_tokens_ += lane.shape.tokens();
-    for (const BatchRequestPtr& member : lane.members) {
+    padded_tokens_ += worker.shape.tokens();
+    for (const BatchRequestPtr& member : worker.members) {
       waiting_.add(now - member->queued_at);
       tokens_ += member->rows * member->length;
     }
   }
-  wake_lanes();
+  wake_workers();
 }
 
 void Batcher::let_callers_submit(std::unique_lock<ServingMutex>& lock) const noexcept {
@@ -193,93 +194,93 @@ void Batcher::let_callers_submit(std::unique_lock<ServingMutex>& lock) const noe
   }
 }
 
-void Batcher::serve(Lane& lane) noexcept {
+void Batcher::serve(Worker& worker) noexcept {
   const ExitGuard guard;
   std::unique_lock lock(mutex_);
-  for (let_callers_submit(lock); take_batch(lane); let_callers_submit(lock)) {
+  for (let_callers_submit(lock); take_batch(worker); let_callers_submit(lock)) {
     lock.unlock();
-    run_batch(lane);
+    run_batch(worker);
     lock.lock();
-    if (lane.threads.has_waiting()) {
+    if (worker.threads.has_waiting()) {
       // Other work on the device has its turn.
-      rest(lane);
-      wake_lanes();
+      rest(worker);
+      wake_workers();
       return;
     }
   }
   if (queue_.is_closed()) {
     cancel_queued(lock);
   }
-  rest(lane);
+  rest(worker);
 }
 
-void Batcher::run_batch(Lane& lane) noexcept {
-  const BatchRequest& first = *lane.members.front();
-  if (lane.members.size() == 1 && lane.shape == BatchShape{first.rows, first.length}) {
-    run_single(lane);
+void Batcher::run_batch(Worker& worker) noexcept {
+  const BatchRequest& first = *worker.members.front();
+  if (worker.members.size() == 1 && worker.shape == BatchShape{first.rows, first.length}) {
+    run_single(worker);
   } else {
-    run_shared(lane);
+    run_shared(worker);
   }
-  lane.members.clear();
+  worker.members.clear();
 }
 
-void Batcher::note_run(const Lane& lane, Clock::duration time) {
+void Batcher::note_run(const Worker& worker, Clock::duration time) {
   const std::scoped_lock lock(mutex_);
-  tuner_.record(lane.shape.tokens(), time);
-  if (!lane.members.front()->is_warm_up) {
+  tuner_.record(worker.shape.tokens(), time);
+  if (!worker.members.front()->is_warm_up) {
     running_.add(time);
     if (is_logging_ && log_.size() < kLongestBatchLog) {
-      log_batch(lane, time);
+      log_batch(worker, time);
     }
   }
 }
 
-void Batcher::log_batch(const Lane& lane, Clock::duration time) {
-  BatchRecord record = {.session = lane.session,
-                        .requests = std::ssize(lane.members),
-                        .padded_tokens = lane.shape.tokens(),
+void Batcher::log_batch(const Worker& worker, Clock::duration time) {
+  BatchRecord record = {.session = worker.session,
+                        .requests = std::ssize(worker.members),
+                        .padded_tokens = worker.shape.tokens(),
                         .running = time};
-  for (const BatchRequestPtr& member : lane.members) {
+  for (const BatchRequestPtr& member : worker.members) {
     record.rows += member->rows;
     record.tokens += member->rows * member->length;
     record.waiting =
-        std::max<std::chrono::nanoseconds>(record.waiting, lane.taken_at - member->queued_at);
+        std::max<std::chrono::nanoseconds>(record.waiting, worker.taken_at - member->queued_at);
   }
   log_.push_back(record);
 }
 
-void Batcher::run_single(Lane& lane) noexcept {
-  BatchRequest& request = *lane.members.front();
+void Batcher::run_single(Worker& worker) noexcept {
+  BatchRequest& request = *worker.members.front();
   try {
     const auto start = Clock::now();
-    BatchResult result = lane.runner->run_alone(request, /*worth_a_graph=*/true);
-    note_run(lane, Clock::now() - start);
+    BatchResult result = worker.runner->run_alone(request, /*worth_a_graph=*/true);
+    note_run(worker, Clock::now() - start);
     request.succeed(std::move(result));
   } catch (...) {
     request.fail_with(current_failure());
   }
 }
 
-std::optional<std::vector<BatchResult>> Batcher::run_checked(Lane& lane, BatchKind kind) {
+std::optional<std::vector<BatchResult>> Batcher::run_checked(Worker& worker, BatchKind kind) {
   const auto start = Clock::now();
-  std::vector<BatchResult> results = lane.runner->run_together(lane.members, lane.shape);
-  note_run(lane, Clock::now() - start);
+  std::vector<BatchResult> results = worker.runner->run_together(worker.members, worker.shape);
+  note_run(worker, Clock::now() - start);
 
   std::unique_lock lock(mutex_);
   const CheckSchedule::Extent extent = checks_.next(kind);
-  // Another lane may have found the model out while this batch ran.
+  // Another worker may have found the model out while this batch ran.
   if (!unbatched_because_.empty() || (kind.is_padded() && !may_pad())) {
     return std::nullopt;
   }
   if (extent == CheckSchedule::Extent::kNone) {
-    lane.phase = Lane::Phase::kAnswering;
+    worker.phase = Worker::Phase::kCompleting;
     return results;
   }
   lock.unlock();
   const Port* const dependent =
       layout_.allows_dependent_rows
           ? nullptr
-          : find_dependent_output(*lane.runner, layout_, lane.members, results, extent);
+          : find_dependent_output(*worker.runner, layout_, worker.members, results, extent);
   if (dependent != nullptr) {
     give_up(kind, text(dependent->title(), " of a request was not the same ",
                        kind.is_padded() ? "padded as alone, so the model does not mask its padding"
@@ -292,12 +293,12 @@ std::optional<std::vector<BatchResult>> Batcher::run_checked(Lane& lane, BatchKi
   return results;
 }
 
-void Batcher::run_shared(Lane& lane) noexcept {
-  const BatchKind kind = BatchKind::of(layout_, lane.members, lane.shape);
+void Batcher::run_shared(Worker& worker) noexcept {
+  const BatchKind kind = BatchKind::of(layout_, worker.members, worker.shape);
   std::optional<Failure> failure;
   try {
-    if (auto results = run_checked(lane, kind)) {
-      BatchRequest::succeed_all(lane.members, *results);
+    if (auto results = run_checked(worker, kind)) {
+      BatchRequest::succeed_all(worker.members, *results);
       return;
     }
   } catch (...) {
@@ -307,15 +308,16 @@ void Batcher::run_shared(Lane& lane) noexcept {
     const std::scoped_lock lock(mutex_);
     ++retried_batches_;
   }
-  if (run_apart(*lane.runner, lane.members) && failure) {
-    note_failed_batch(lane, kind, *failure);
+  if (run_apart(*worker.runner, worker.members) && failure) {
+    note_failed_batch(worker, kind, *failure);
   }
 }
 
-void Batcher::note_failed_batch(const Lane& lane, BatchKind kind, const Failure& failure) noexcept {
+void Batcher::note_failed_batch(const Worker& worker, BatchKind kind,
+                                const Failure& failure) noexcept {
   std::unique_lock lock(mutex_);
   if (failure.code == Code::kOutOfMemory) {
-    limits_.tokens = std::min(limits_.tokens, std::max<int64_t>(lane.shape.tokens() / 2, 1));
+    limits_.tokens = std::min(limits_.tokens, std::max<int64_t>(worker.shape.tokens() / 2, 1));
   } else if (checks_.note_failure(kind)) {
     lock.unlock();
     try {

@@ -6,9 +6,9 @@
 namespace ortbind::core {
 
 /// What the caller has bound to each port of a session, and the last run's results.
-class Slots {
+class BoundPorts {
  public:
-  struct Slot {
+  struct BoundPort {
     /// An input's value, or the tensor that an output is written to.
     ValuePtr value;
     /// For an output that gets a new result from each run.
@@ -23,9 +23,9 @@ class Slots {
     [[nodiscard]] bool is_bound() const { return value || memory != nullptr; }
   };
 
-  Slots(const Session& session, Gate& gate, bool strict);
+  BoundPorts(const Session& session, Gate& gate, bool strict);
 
-  [[nodiscard]] const Slot& at(const Port& port) const {
+  [[nodiscard]] const BoundPort& at(const Port& port) const {
     return (port.role == Role::kOutput ? outputs_ : inputs_)[port.index];
   }
   /// In the order in which they were first bound.
@@ -52,7 +52,7 @@ class Slots {
   void drop_results();
 
  private:
-  void replace(Slot& slot, ValuePtr value, bool writes);
+  void replace(BoundPort& bound, ValuePtr value, bool writes);
   void note_output(const Port& port);
   [[nodiscard]] Fetch fetch_for(const Port& port, Memory& memory) const;
   void check_overlap(const Port& output) const;
@@ -60,8 +60,8 @@ class Slots {
   const Session& session_;
   Gate& gate_;
   bool strict_;
-  std::vector<Slot> inputs_;
-  std::vector<Slot> outputs_;
+  std::vector<BoundPort> inputs_;
+  std::vector<BoundPort> outputs_;
   std::vector<const Port*> bound_outputs_;
   uint64_t last_stamp_ = kUnstamped;
   /// Tensors with stamps up to this one are known not to overlap.
