@@ -24,9 +24,12 @@ sub mutate(Buf $bytes, @corpus --> Buf) {
 
 #| Whether the file was read. Dies if that or its refusal went wrong.
 sub is-read(IO::Path $file --> Bool) {
-    CATCH { when X::ONNXRuntime::InvalidAudio { return False } }
     CONTROL { when CX::Warn { die .message } }
-    my @samples := load-audio-file($file, :max-seconds(SECONDS));
+    # Not a CATCH that returns: Rakudo 2022.12 loses that value when it unwinds past a LEAVE.
+    my $samples := try load-audio-file($file, :max-seconds(SECONDS));
+    return False if $! ~~ X::ONNXRuntime::InvalidAudio;
+    .rethrow with $!;
+    my @samples := $samples;
     die "{+@samples} samples" unless 0 < @samples <= SECONDS * 16_000;
     die 'a sample is not finite' unless abs(@samples.sum) < Inf;
     True
