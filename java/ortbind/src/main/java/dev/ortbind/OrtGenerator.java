@@ -1,6 +1,5 @@
 package dev.ortbind;
 
-
 import dev.ortbind.internal.Handle;
 import dev.ortbind.internal.MemoryPressure;
 import dev.ortbind.internal.Options;
