@@ -149,6 +149,7 @@ final class JinjaLibrary {
     return "";
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Templates call it.
   static String unsupported(String what) {
     throw new UnsupportedOperationException(what);
   }
