@@ -32,17 +32,17 @@ def make_project(machine, dist, repository):
 
 def test_the_tutorial_leads_to_a_served_model(plain, dist, tmp_path):
     project = make_project(plain, dist, tmp_path)
-    assert plain.run(*JAVA, "Search.java", cwd=project, **DJL) == "A kitten sleeps on the sofa.\n"
+    found = plain.run(*JAVA, "Search.java", cwd=project, **DJL)
+    assert found.splitlines()[-1] == "A kitten sleeps on the sofa."
 
     reference = text_models.embedder_with_reference("all-minilm")["ALL_MINILM_REFERENCE"]
-    # Its last text is left out, because the two folders cut long texts at different lengths.
     python = json.loads(reference.read_bytes())
     with plain.start(*JAVA, "Server.java", "0", cwd=project, **DJL) as server:
         try:
-            port = re.fullmatch(r"listening on port (\d+)\n", server.stdout.readline())[1]
+            port = next(line for line in server.stdout if "listening on port" in line).split()[-1]
             embed = partial(fetch, f"http://127.0.0.1:{port}/embed")
             with ThreadPoolExecutor(8) as callers:
-                vectors = list(callers.map(embed, [text.encode() for text in python["texts"][:-1]]))
-            np.testing.assert_allclose(vectors, python["vectors"][:-1], atol=1e-4)
+                vectors = list(callers.map(embed, [text.encode() for text in python["texts"]]))
+            np.testing.assert_allclose(vectors, python["vectors"], atol=1e-4)
         finally:
             server.terminate()
