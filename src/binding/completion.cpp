@@ -85,13 +85,16 @@ void Completion::succeed_unannounced() noexcept {
   release(std::nullopt, interrupted_);
   lock.lock();
   phase_ = Phase::kEnded;
+  for (CompletionQueue::Notice& notice : notices_) {
+    notice.post_without_waking(nullptr);
+  }
 }
 
 void Completion::announce() noexcept {
   // This needs no lock: once the work has ended, nothing is added to the notices.
   changed_.notify_all();
-  for (CompletionQueue::Notice& notice : notices_) {
-    notice.post(nullptr);
+  for (const CompletionQueue::Notice& notice : notices_) {
+    notice.wake_pollers();
   }
 }
 

@@ -14,12 +14,11 @@ constexpr std::chrono::microseconds kFenceCheck{100};
 
 }  // namespace
 
-void CompletionQueue::Notice::post(const std::shared_ptr<Fence>& fence) noexcept {
+void CompletionQueue::Notice::post_without_waking(const std::shared_ptr<Fence>& fence) noexcept {
   entry_.front().fence = fence;
   const std::scoped_lock lock(queue_->mutex_);
   std::list<Entry>& list = fence ? queue_->on_streams_ : queue_->ended_;
   list.splice(list.end(), entry_);
-  queue_->changed_.notify_all();
 }
 
 void CompletionQueue::check_fences(std::unique_lock<Mutex<LockRank::kLeaf>>& lock) {

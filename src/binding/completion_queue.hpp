@@ -28,7 +28,13 @@ class CompletionQueue {
         : queue_(std::move(queue)), entry_{{.tag = tag}} {}
 
     /// Call once. `fence` may be null.
-    void post(const std::shared_ptr<Fence>& fence) noexcept;
+    void post(const std::shared_ptr<Fence>& fence) noexcept {
+      post_without_waking(fence);
+      wake_pollers();
+    }
+    /// The two halves of post, so that a sleeping poller finds a whole group of tags at once.
+    void post_without_waking(const std::shared_ptr<Fence>& fence) noexcept;
+    void wake_pollers() const noexcept { queue_->changed_.notify_all(); }
 
    private:
     std::shared_ptr<CompletionQueue> queue_;
