@@ -206,6 +206,11 @@ void Batcher::accept(const BatchRequestPtr& request) {
 void Batcher::enqueue(BatchRequest& request) noexcept {
   request.queued_at = Clock::now();
   queue_.push(request);
+  for (const auto& worker : workers_) {
+    if (worker->awaited_requests == queue_.entries().size()) {
+      refilled_.notify_all();
+    }
+  }
 }
 
 void Batcher::note_end(BatchRequest& request, std::optional<Code> failure) noexcept {

@@ -62,6 +62,10 @@ class Batcher {
     BatchShape shape;
     /// When it took them from the queue.
     Clock::time_point taken_at;
+    /// After a batch, how many requests it would like to find queued, and how long it waits for
+    /// them.
+    size_t awaited_requests = 0;
+    Clock::duration longest_wait{};
   };
 
   // These need the lock.
@@ -77,8 +81,9 @@ class Batcher {
   void begin_batch(Worker& worker, const BatchPlan& plan) noexcept;
   void log_batch(const Worker& worker, Clock::duration time);
   void rest(Worker& worker) noexcept;
-  /// In a crowd, a worker has often just taken the core of a thread with more requests to submit.
-  void let_callers_submit(std::unique_lock<ServingMutex>& lock) const noexcept;
+  /// Callers that have just been answered often ask again. A worker that took a batch at once would
+  /// keep them from its core, and run half empty.
+  void let_callers_submit(Worker& worker, std::unique_lock<ServingMutex>& lock) noexcept;
   /// Lets go of the lock for each request.
   void cancel_queued(std::unique_lock<ServingMutex>& lock) noexcept;
   [[nodiscard]] bool may_pad() const { return layout_.pads && unpadded_because_.empty(); }
@@ -91,7 +96,7 @@ class Batcher {
   void run_shared(Worker& worker) noexcept;
   /// Nothing if the batch differs from its requests alone.
   [[nodiscard]] std::optional<std::vector<BatchResult>> run_checked(Worker& worker, BatchKind kind);
-  void note_run(const Worker& worker, Clock::duration time);
+  void note_run(Worker& worker, Clock::duration time);
   void note_failed_batch(const Worker& worker, BatchKind kind, const Failure& failure) noexcept;
   /// Stops padding, or for a kind that has none, batching.
   void give_up(BatchKind kind, const std::string& reason);
@@ -106,6 +111,8 @@ class Batcher {
   ServingMutex mutex_;
   /// For close: a request has ended or been queued, or a worker has become idle.
   Condition changed_;
+  /// For let_callers_submit: the queue has as many requests as a worker awaits.
+  Condition refilled_;
   RequestQueue queue_;
   std::vector<std::shared_ptr<Worker>> workers_;
   BatchTuner tuner_;

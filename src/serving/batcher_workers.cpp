@@ -9,6 +9,10 @@ namespace {
 
 /// After requests have had to share, this many must come alone before callers run their own again.
 constexpr int kCrowdMemory = 16;
+/// A worker waits for its callers to ask again for at most a quarter of its last run, and this
+/// long.
+constexpr std::chrono::milliseconds kLongestRefill{1};
+constexpr int kRunsForEachWait = 4;
 constexpr int64_t kShortestGraphLength = 16;
 
 int64_t power_of_two_from(int64_t number) {
@@ -77,6 +81,7 @@ void Batcher::wake_workers() noexcept {
 
 void Batcher::rest(Worker& worker) noexcept {
   worker.phase = Worker::Phase::kIdle;
+  worker.awaited_requests = 0;
   if (queue_.is_closed()) {
     changed_.notify_all();
   }
@@ -186,8 +191,12 @@ void Batcher::begin_batch(Worker& worker, const BatchPlan& plan) noexcept {
   wake_workers();
 }
 
-void Batcher::let_callers_submit(std::unique_lock<ServingMutex>& lock) const noexcept {
-  if (crowded_for_ > 0) {
+void Batcher::let_callers_submit(Worker& worker, std::unique_lock<ServingMutex>& lock) noexcept {
+  if (worker.awaited_requests > 0) {
+    const auto is_refilled = [&] { return queue_.entries().size() >= worker.awaited_requests; };
+    refilled_.wait(mutex_, is_refilled, Clock::now() + worker.longest_wait);
+    worker.awaited_requests = 0;
+  } else if (crowded_for_ > 0) {
     lock.unlock();
     std::this_thread::yield();
     lock.lock();
@@ -197,7 +206,7 @@ void Batcher::let_callers_submit(std::unique_lock<ServingMutex>& lock) const noe
 void Batcher::serve(Worker& worker) noexcept {
   const ExitGuard guard;
   std::unique_lock lock(mutex_);
-  for (let_callers_submit(lock); take_batch(worker); let_callers_submit(lock)) {
+  for (let_callers_submit(worker, lock); take_batch(worker); let_callers_submit(worker, lock)) {
     lock.unlock();
     run_batch(worker);
     lock.lock();
@@ -224,9 +233,15 @@ void Batcher::run_batch(Worker& worker) noexcept {
   worker.members.clear();
 }
 
-void Batcher::note_run(const Worker& worker, Clock::duration time) {
+void Batcher::note_run(Worker& worker, Clock::duration time) {
   const std::scoped_lock lock(mutex_);
   tuner_.record(worker.shape.tokens(), time);
+  if (adaptive_ && !alarm_ && worker.members.size() > 1) {
+    // Its share of all open requests, but no more than its own callers could bring the queue to.
+    worker.awaited_requests = std::min(static_cast<size_t>(open_requests_) / workers_.size(),
+                                       queue_.entries().size() + worker.members.size());
+    worker.longest_wait = std::min<Clock::duration>(time / kRunsForEachWait, kLongestRefill);
+  }
   if (!worker.members.front()->is_warm_up) {
     running_.add(time);
     if (is_logging_ && log_.size() < kLongestBatchLog) {
