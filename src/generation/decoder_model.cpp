@@ -76,8 +76,10 @@ void find_other_inputs(const Session& session, DecoderModel& model) {
     if (layout.role != PortRole::kOther && !is_encoders) {
       continue;
     }
+    const bool is_scalar =
+        port.shape ? port.shape->empty() : session.facts().axes.scalars.contains(port.name);
     if ((port.name == "logits_to_keep" || port.name == "num_logits_to_keep") &&
-        holds_indices(port) && port.shape && port.shape->empty()) {
+        holds_indices(port) && is_scalar) {
       model.logits_to_keep = &port;
     } else if (layout.tokens.axis || !port.type.is_numeric_tensor()) {
       fail(Code::kUnsupported, port.title(), ", ", port.description(),

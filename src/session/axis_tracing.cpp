@@ -69,6 +69,9 @@ class AxisTracer : AxisSets {
     for (const auto* names : {&graph_.inputs, &graph_.outputs}) {
       for (const std::string& name : *names) {
         trace.ports[name] = describe_port(name);
+        if (const Axes axes = axes_of(name); axes.has_known_rank && axes.ids.empty()) {
+          trace.scalars.insert(name);
+        }
       }
     }
     for (const AxisId id : batches_) {

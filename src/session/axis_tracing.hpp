@@ -32,6 +32,8 @@ struct TracedAxis {
 struct AxisTrace {
   /// The last axes of each input and output: all of them, unless its rank is unknown.
   std::map<std::string, std::vector<TracedAxis>, std::less<>> ports;
+  /// The ports that are known to have no axes, which ONNX Runtime 1.23 does not tell.
+  std::set<std::string> scalars;
   /// The axes that some operator takes as its batch.
   std::set<AxisId> batches;
   /// The axes that count the tokens which some operator adds to a cache.
