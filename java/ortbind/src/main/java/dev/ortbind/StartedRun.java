@@ -8,7 +8,6 @@ import dev.ortbind.internal.RawBinding;
 import dev.ortbind.internal.RawCompletion;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +17,13 @@ import org.jspecify.annotations.Nullable;
  * it is <em>collected</em>, which makes its binding usable again. A failure is
  * <em>acknowledged</em> only when the user has waited for it: until then, runs that read its
  * outputs fail too.
+ *
+ * <p>Its lock is a monitor. Unlocking a {@code ReentrantLock} for which a callback's virtual thread
+ * waits must allocate, and on a full heap the JDK retries that for ever.
  */
 final class StartedRun {
   private final Handle completion = new Handle(StartedRun.class, RawCompletion::close);
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-  private final ReentrantLock lock = new ReentrantLock();
   private final @Nullable Runnable callback;
 
   // While the queue holds this run, that keeps the binding from being reaped as forgotten.
@@ -59,15 +60,10 @@ final class StartedRun {
   }
 
   /** Asks the queue to report the end. A run that nobody waits for needs no such thing. */
-  void listen() {
-    lock.lock();
-    try {
-      if (!listening && !collected) {
-        CompletionQueue.listen(completion, () -> ended.complete(null), callback);
-        listening = true;
-      }
-    } finally {
-      lock.unlock();
+  synchronized void listen() {
+    if (!listening && !collected) {
+      CompletionQueue.listen(completion, () -> ended.complete(null), callback);
+      listening = true;
     }
   }
 
@@ -94,22 +90,17 @@ final class StartedRun {
   }
 
   /** Returns the run's failure, or null. Before the end, it waits inside the core. */
-  @Nullable Throwable collect() {
-    lock.lock();
-    try {
-      if (!collected) {
-        long error = RawCompletion.await(completion.get());
-        try {
-          Errors.check(error);
-        } catch (RuntimeException | Error thrown) {
-          failure = thrown;
-        }
-        close();
+  synchronized @Nullable Throwable collect() {
+    if (!collected) {
+      long error = RawCompletion.await(completion.get());
+      try {
+        Errors.check(error);
+      } catch (RuntimeException | Error thrown) {
+        failure = thrown;
       }
-      return failure;
-    } finally {
-      lock.unlock();
+      close();
     }
+    return failure;
   }
 
   /** Call once it is collected, when its outcome has reached the user. */
