@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tools.dev import models, real_models
-from tools.dev.benchmarks import EFFORT, Benchmark, Row, _workers
+from tools.dev.benchmarks import EFFORT, Benchmark, Row, _generation, _workers
 from tools.dev.benchmarks._race import OURS, launch
 from tools.dev.benchmarks._workers import Side, Worker
 from tools.dev.targets import Target
@@ -46,8 +46,8 @@ def _growth_in_loads(target: Target, loads: int) -> float:
 
 def _growth_in_requests(target: Target, requests: int) -> float:
     """A tiny decoder for 16 callers, whose kept prefixes are replaced all the time."""
-    load = {"prompts": "3,9,20", "answers": "12,4,7", "requests": 100}
-    work = {"model": models.build() / "decoder_gqa.onnx", **load}
+    load = _generation.requests_of(models.build() / "decoder_gqa.onnx", (3, 9, 20), (12, 4, 7))
+    work = {**load, "vocabulary": 32, "requests": 100}
     with launch(target, {OURS: Side("java", "Generating.Ortbind", heap=HEAP)}, work) as workers:
         before = _resident_after(workers[OURS], 3 * requests // 100)
         return 100 * (_resident_after(workers[OURS], requests // 100) / before - 1)
