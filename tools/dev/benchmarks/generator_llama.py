@@ -32,7 +32,6 @@ def run(target: Target) -> Iterator[Row]:
             _generation.LOAD,
             _generation.throughput(target, model, sides),
             LLAMA,
-            **_generation.HEADLINE,
         )
 
 
