@@ -14,8 +14,8 @@ struct StreamReference {
   std::shared_ptr<BatchStream> stream;
 };
 
-using PinnedBatcher = Held<Batcher, HandleKind::kBatcher>;
-using PinnedStream = Held<StreamReference, HandleKind::kStream>;
+using HeldBatcher = Held<Batcher, HandleKind::kBatcher>;
+using HeldStream = Held<StreamReference, HandleKind::kStream>;
 
 bool stop_batchers() {
   visit_handles(HandleKind::kBatcher,
@@ -38,7 +38,7 @@ struct RequestArguments {
     std::vector<ValuePtr> values(batcher.session().inputs().size());
     for (size_t i = 0; i < handles.size(); ++i) {
       const Port& port = batcher.session().input(name_from(names[i]));
-      if (std::exchange(values[port.index], PinnedValue(handles[i]).share())) {
+      if (std::exchange(values[port.index], HeldValue(handles[i]).share())) {
         fail(Code::kInvalidArgument, port.title(), " is given twice");
       }
     }
@@ -74,11 +74,11 @@ class OutputArrays {
     try {
       for (; opened < outputs.size(); ++opened) {
         tell(kinds_ != nullptr ? &kinds_[opened] : nullptr, outputs[opened]->kind());
-        handles_[opened] = PinnedValue::open(std::move(outputs[opened]));
+        handles_[opened] = HeldValue::open(std::move(outputs[opened]));
       }
     } catch (...) {
       for (const ortbind_value handle : std::span(handles_, opened)) {
-        ortbind_error_free(PinnedValue::close(handle));
+        ortbind_error_free(HeldValue::close(handle));
       }
       throw;
     }
@@ -93,7 +93,7 @@ class OutputArrays {
 ortbind_completion submit_with_handle(const RequestArguments& arguments, Batcher& batcher,
                                       std::shared_ptr<BatchStream> stream) {
   const auto reference = std::make_shared<CompletionReference>();
-  NewHandle<PinnedCompletion> handle(reference);
+  NewHandle<HeldCompletion> handle(reference);
   reference->completion = arguments.submit(batcher, std::move(stream), /*will_wait=*/false);
   return handle.hand_out();
 }
@@ -106,22 +106,21 @@ ortbind_error* ortbind_batcher_create(const ortbind_session* sessions, int64_t s
   return giving(batcher, [&] {
     std::vector<SessionPtr> shared;
     for (const ortbind_session session : array_of(sessions, session_count, "the sessions")) {
-      shared.push_back(PinnedSession(session).share());
+      shared.push_back(HeldSession(session).share());
     }
     ExitGuard::on_exit(stop_batchers);
-    return PinnedBatcher::open(
+    return HeldBatcher::open(
         std::make_shared<Batcher>(std::move(shared), Options(options, option_count)));
   });
 }
 
 ortbind_error* ortbind_batcher_close(ortbind_batcher batcher) {
-  return PinnedBatcher::close(batcher,
-                              [](void* object) { static_cast<Batcher*>(object)->close(); });
+  return HeldBatcher::close(batcher, [](void* object) { static_cast<Batcher*>(object)->close(); });
 }
 
 ortbind_error* ortbind_batcher_get_output_names(ortbind_batcher batcher, ortbind_strings** names) {
   return giving(names, [&] {
-    const PinnedBatcher pinned(batcher);
+    const HeldBatcher pinned(batcher);
     std::vector<std::string> list;
     for (const BatchLayout::Output& output : pinned->layout().outputs) {
       list.push_back(output.port->name);
@@ -131,28 +130,28 @@ ortbind_error* ortbind_batcher_get_output_names(ortbind_batcher batcher, ortbind
 }
 
 ortbind_error* ortbind_batcher_get_statistics(ortbind_batcher batcher, ortbind_strings** pairs) {
-  return giving(pairs, [&] { return to_strings(PinnedBatcher(batcher)->statistics()); });
+  return giving(pairs, [&] { return to_strings(HeldBatcher(batcher)->statistics()); });
 }
 
 ortbind_error* ortbind_batcher_take_log(ortbind_batcher batcher, int32_t keep_logging,
                                         ortbind_strings** pairs) {
   return giving(pairs, [&] {
-    return to_strings(describe(PinnedBatcher(batcher)->take_log(keep_logging != 0)));
+    return to_strings(describe(HeldBatcher(batcher)->take_log(keep_logging != 0)));
   });
 }
 
 ortbind_error* ortbind_batcher_pause(ortbind_batcher batcher) {
-  return guarded([&] { PinnedBatcher(batcher)->set_paused(true); });
+  return guarded([&] { HeldBatcher(batcher)->set_paused(true); });
 }
 
 ortbind_error* ortbind_batcher_resume(ortbind_batcher batcher) {
-  return guarded([&] { PinnedBatcher(batcher)->set_paused(false); });
+  return guarded([&] { HeldBatcher(batcher)->set_paused(false); });
 }
 
 ortbind_error* ortbind_batcher_warm_up(ortbind_batcher batcher, const char* const* input_names,
                                        const ortbind_value* inputs, int64_t input_count) {
   return guarded([&] {
-    const PinnedBatcher pinned(batcher);
+    const HeldBatcher pinned(batcher);
     pinned->warm_up(RequestArguments{input_names, inputs, input_count}.values_for(*pinned));
   });
 }
@@ -163,7 +162,7 @@ ortbind_error* ortbind_batcher_submit(ortbind_batcher batcher, const char* const
                                       ortbind_completion* completion) {
   return giving(completion, [&] {
     return submit_with_handle({input_names, inputs, input_count, options, option_count},
-                              *PinnedBatcher(batcher), nullptr);
+                              *HeldBatcher(batcher), nullptr);
   });
 }
 
@@ -172,7 +171,7 @@ ortbind_error* ortbind_batcher_run(ortbind_batcher batcher, const char* const* i
                                    const char* const* options, int64_t option_count,
                                    ortbind_value* outputs, int64_t output_count, int32_t* kinds) {
   return guarded([&] {
-    const PinnedBatcher pinned(batcher);
+    const HeldBatcher pinned(batcher);
     const OutputArrays arrays(outputs, output_count, kinds, pinned->layout().outputs.size());
     const RequestArguments arguments = {input_names, inputs, input_count, options, option_count};
     arrays.fill_from(*arguments.submit(*pinned, nullptr, /*will_wait=*/true));
@@ -183,7 +182,7 @@ ortbind_error* ortbind_completion_take_outputs(ortbind_completion completion,
                                                ortbind_value* outputs, int64_t output_count,
                                                int32_t* kinds) {
   return guarded([&] {
-    const PinnedCompletion pinned(completion);
+    const HeldCompletion pinned(completion);
     auto* const request = dynamic_cast<BatchRequest*>(pinned->completion.get());
     if (request == nullptr) {
       fail(Code::kInvalidArgument, "only the completion of a batcher's request has outputs");
@@ -195,20 +194,20 @@ ortbind_error* ortbind_completion_take_outputs(ortbind_completion completion,
 ortbind_error* ortbind_stream_open(ortbind_batcher batcher, ortbind_stream* stream) {
   return giving(stream, [&] {
     auto reference = std::make_shared<StreamReference>();
-    reference->batcher = PinnedBatcher(batcher).share();
+    reference->batcher = HeldBatcher(batcher).share();
     reference->stream = reference->batcher->open_stream();
-    return PinnedStream::open(std::move(reference));
+    return HeldStream::open(std::move(reference));
   });
 }
 
-ortbind_error* ortbind_stream_close(ortbind_stream stream) { return PinnedStream::close(stream); }
+ortbind_error* ortbind_stream_close(ortbind_stream stream) { return HeldStream::close(stream); }
 
 ortbind_error* ortbind_stream_submit(ortbind_stream stream, const char* const* input_names,
                                      const ortbind_value* inputs, int64_t input_count,
                                      const char* const* options, int64_t option_count,
                                      ortbind_completion* completion) {
   return giving(completion, [&] {
-    const PinnedStream pinned(stream);
+    const HeldStream pinned(stream);
     return submit_with_handle({input_names, inputs, input_count, options, option_count},
                               *pinned->batcher, pinned->stream);
   });
@@ -219,7 +218,7 @@ ortbind_error* ortbind_stream_run(ortbind_stream stream, const char* const* inpu
                                   const char* const* options, int64_t option_count,
                                   ortbind_value* outputs, int64_t output_count, int32_t* kinds) {
   return guarded([&] {
-    const PinnedStream pinned(stream);
+    const HeldStream pinned(stream);
     Batcher& batcher = *pinned->batcher;
     const OutputArrays arrays(outputs, output_count, kinds, batcher.layout().outputs.size());
     const RequestArguments arguments = {input_names, inputs, input_count, options, option_count};

@@ -25,11 +25,11 @@ void hand_out_results(Binding& binding, std::span<const char* const> names, ortb
     for (; opened < names.size(); ++opened) {
       ValuePtr result = binding.output(names[opened]);
       tell(kinds != nullptr ? &kinds[opened] : nullptr, result->kind());
-      handles[opened] = PinnedValue::open(std::move(result));
+      handles[opened] = HeldValue::open(std::move(result));
     }
   } catch (...) {
     for (const ortbind_value handle : std::span(handles, opened)) {
-      ortbind_error_free(PinnedValue::close(handle));
+      ortbind_error_free(HeldValue::close(handle));
     }
     throw;
   }
@@ -54,11 +54,11 @@ ortbind_error* ortbind_session_run(ortbind_session session, const char* const* i
 
     ExitGuard::on_exit(interrupt_all);
     const auto binding =
-        std::make_shared<Binding>(PinnedSession(session).share(), Options(), /*one_shot=*/true);
+        std::make_shared<Binding>(HeldSession(session).share(), Options(), /*one_shot=*/true);
     // The exit handler finds the runs that it must stop by their handles.
-    const NewHandle<PinnedBinding> handle(binding);
+    const NewHandle<HeldBinding> handle(binding);
     for (size_t i = 0; i < values.size(); ++i) {
-      binding->bind_input(name_from(input_names[i]), PinnedValue(values[i]).share());
+      binding->bind_input(name_from(input_names[i]), HeldValue(values[i]).share());
     }
     for (const char* name : wanted) {
       binding->bind_output(name_from(name), result_memory);
@@ -72,17 +72,17 @@ ortbind_error* ortbind_binding_create(ortbind_session session, const char* const
                                       int64_t option_count, ortbind_binding* binding) {
   return giving(binding, [&] {
     ExitGuard::on_exit(interrupt_all);
-    return PinnedBinding::open(
-        std::make_shared<Binding>(PinnedSession(session).share(), Options(options, option_count)));
+    return HeldBinding::open(
+        std::make_shared<Binding>(HeldSession(session).share(), Options(options, option_count)));
   });
 }
 
 ortbind_error* ortbind_binding_close(ortbind_binding binding) {
-  return PinnedBinding::close(binding);
+  return HeldBinding::close(binding);
 }
 
 ortbind_error* ortbind_binding_get_native(ortbind_binding binding, void** io_binding) {
-  return giving(io_binding, [&] { return PinnedBinding(binding)->native(); });
+  return giving(io_binding, [&] { return HeldBinding(binding)->native(); });
 }
 
 ortbind_error* ortbind_binding_get_counter(ortbind_binding binding, int32_t counter,
@@ -94,63 +94,62 @@ ortbind_error* ortbind_binding_get_counter(ortbind_binding binding, int32_t coun
     if (!of_copies && !of_runs) {
       fail(Code::kInvalidArgument, counter, " is not a counter of a binding");
     }
-    return PinnedBinding(binding)->count(static_cast<Counter>(counter));
+    return HeldBinding(binding)->count(static_cast<Counter>(counter));
   });
 }
 
 ortbind_error* ortbind_binding_bind_input(ortbind_binding binding, const char* name,
                                           ortbind_value value) {
   return guarded(
-      [&] { PinnedBinding(binding)->bind_input(name_from(name), PinnedValue(value).share()); });
+      [&] { HeldBinding(binding)->bind_input(name_from(name), HeldValue(value).share()); });
 }
 
 ortbind_error* ortbind_binding_bind_output(ortbind_binding binding, const char* name,
                                            ortbind_value tensor) {
   return guarded(
-      [&] { PinnedBinding(binding)->bind_output(name_from(name), HeldTensor(tensor).share()); });
+      [&] { HeldBinding(binding)->bind_output(name_from(name), HeldTensor(tensor).share()); });
 }
 
 ortbind_error* ortbind_binding_bind_output_memory(ortbind_binding binding, const char* name,
                                                   ortbind_memory memory) {
-  return guarded(
-      [&] { PinnedBinding(binding)->bind_output(name_from(name), memory_from(memory)); });
+  return guarded([&] { HeldBinding(binding)->bind_output(name_from(name), memory_from(memory)); });
 }
 
 ortbind_error* ortbind_binding_unbind_input(ortbind_binding binding, const char* name) {
-  return guarded([&] { PinnedBinding(binding)->unbind_input(name_from(name)); });
+  return guarded([&] { HeldBinding(binding)->unbind_input(name_from(name)); });
 }
 
 ortbind_error* ortbind_binding_clear_inputs(ortbind_binding binding) {
-  return guarded([&] { PinnedBinding(binding)->clear_inputs(); });
+  return guarded([&] { HeldBinding(binding)->clear_inputs(); });
 }
 
 ortbind_error* ortbind_binding_clear_outputs(ortbind_binding binding) {
-  return guarded([&] { PinnedBinding(binding)->clear_outputs(); });
+  return guarded([&] { HeldBinding(binding)->clear_outputs(); });
 }
 
 ortbind_error* ortbind_binding_get_output_names(ortbind_binding binding, ortbind_strings** names) {
-  return giving(names, [&] { return to_strings(PinnedBinding(binding)->output_names()); });
+  return giving(names, [&] { return to_strings(HeldBinding(binding)->output_names()); });
 }
 
 ortbind_error* ortbind_binding_get_input(ortbind_binding binding, const char* name,
                                          ortbind_value* value) {
   return giving(value,
-                [&] { return PinnedValue::open(PinnedBinding(binding)->input(name_from(name))); });
+                [&] { return HeldValue::open(HeldBinding(binding)->input(name_from(name))); });
 }
 
 ortbind_error* ortbind_binding_get_output(ortbind_binding binding, const char* name,
                                           ortbind_value* value, int32_t* kind) {
   return giving(value, [&] {
-    ValuePtr result = PinnedBinding(binding)->output(name_from(name));
+    ValuePtr result = HeldBinding(binding)->output(name_from(name));
     tell(kind, result->kind());
-    return PinnedValue::open(std::move(result));
+    return HeldValue::open(std::move(result));
   });
 }
 
 // The hot path. It needs no ExitGuard, because the exit handler also waits for pinned bindings.
 ortbind_error* ortbind_binding_run(ortbind_binding binding) {
   try {
-    const PinnedBinding pinned(binding);
+    const HeldBinding pinned(binding);
     if (ExitGuard::exiting()) [[unlikely]] {
       ExitGuard::refuse();
     }
@@ -162,41 +161,41 @@ ortbind_error* ortbind_binding_run(ortbind_binding binding) {
 }
 
 ortbind_error* ortbind_binding_start(ortbind_binding binding) {
-  return guarded([&] { PinnedBinding(binding)->start(); });
+  return guarded([&] { HeldBinding(binding)->start(); });
 }
 
 ortbind_error* ortbind_binding_submit(ortbind_binding binding, ortbind_completion* completion) {
   return giving(completion, [&] {
     // The handle is made first, so that a run which has started always has one.
     const auto reference = std::make_shared<CompletionReference>();
-    NewHandle<PinnedCompletion> handle(reference);
-    reference->completion = PinnedBinding(binding)->start();
+    NewHandle<HeldCompletion> handle(reference);
+    reference->completion = HeldBinding(binding)->start();
     return handle.hand_out();
   });
 }
 
 ortbind_error* ortbind_binding_wait(ortbind_binding binding) {
-  return guarded([&] { PinnedBinding(binding)->wait(); });
+  return guarded([&] { HeldBinding(binding)->wait(); });
 }
 
 ortbind_error* ortbind_binding_cancel(ortbind_binding binding) {
-  return guarded([&] { PinnedBinding(binding)->cancel(); });
+  return guarded([&] { HeldBinding(binding)->cancel(); });
 }
 
 ortbind_error* ortbind_binding_set_timeout(ortbind_binding binding, int64_t microseconds) {
   return guarded(
-      [&] { PinnedBinding(binding)->set_timeout(std::chrono::microseconds(microseconds)); });
+      [&] { HeldBinding(binding)->set_timeout(std::chrono::microseconds(microseconds)); });
 }
 
 ortbind_error* ortbind_binding_set_graph_capture(ortbind_binding binding, int32_t enabled) {
-  return guarded([&] { PinnedBinding(binding)->set_graph_capture(enabled != 0); });
+  return guarded([&] { HeldBinding(binding)->set_graph_capture(enabled != 0); });
 }
 
 ortbind_error* ortbind_binding_bind_state(ortbind_binding binding, const char* output,
                                           const char* input, ortbind_value initial,
                                           const char* const* options, int64_t option_count) {
   return guarded([&] {
-    PinnedBinding(binding)->declare_state({
+    HeldBinding(binding)->declare_state({
         .output = std::string(name_from(output, "the output's name")),
         .input = std::string(name_from(input, "the input's name")),
         .initial = initial != 0 ? HeldTensor(initial).share() : nullptr,
@@ -213,7 +212,7 @@ ortbind_error* ortbind_binding_bind_kv_cache(ortbind_binding binding, int64_t ma
       fail(Code::kInvalidArgument, "max_tokens must be from 1 to ", kMostTokens, ", got ",
            max_tokens);
     }
-    PinnedBinding(binding)->declare_state(
+    HeldBinding(binding)->declare_state(
         {.max_tokens = max_tokens, .options = Options(options, option_count)});
   });
 }
@@ -221,23 +220,23 @@ ortbind_error* ortbind_binding_bind_kv_cache(ortbind_binding binding, int64_t ma
 ortbind_error* ortbind_binding_set_padding(ortbind_binding binding, const int64_t* counts,
                                            int64_t batch) {
   return guarded([&] {
-    PinnedBinding(binding)->edit_state([&](State& state, const CopyContext& /*context*/) {
+    HeldBinding(binding)->edit_state([&](State& state, const CopyContext& /*context*/) {
       state.set_padding(array_of(counts, batch, "the padding"));
     });
   });
 }
 
 ortbind_error* ortbind_binding_get_state_length(ortbind_binding binding, int64_t* length) {
-  return giving(length, [&] { return PinnedBinding(binding)->state_length(); });
+  return giving(length, [&] { return HeldBinding(binding)->state_length(); });
 }
 
 ortbind_error* ortbind_binding_reset_state(ortbind_binding binding) {
-  return guarded([&] { PinnedBinding(binding)->edit_state(&State::reset); });
+  return guarded([&] { HeldBinding(binding)->edit_state(&State::reset); });
 }
 
 ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t length) {
   return guarded([&] {
-    PinnedBinding(binding)->edit_state(
+    HeldBinding(binding)->edit_state(
         [&](State& state, const CopyContext& context) { state.truncate(length, context); });
   });
 }
@@ -245,24 +244,23 @@ ortbind_error* ortbind_binding_truncate_state(ortbind_binding binding, int64_t l
 ortbind_error* ortbind_binding_reorder_state(ortbind_binding binding, const int64_t* rows,
                                              int64_t count) {
   return guarded(
-      [&] { PinnedBinding(binding)->reorder_state(array_of(rows, count, "the list of rows")); });
+      [&] { HeldBinding(binding)->reorder_state(array_of(rows, count, "the list of rows")); });
 }
 
 ortbind_error* ortbind_binding_fork_state(ortbind_binding source, ortbind_binding target) {
-  return guarded([&] { PinnedBinding(target)->fork_state_from(*PinnedBinding(source)); });
+  return guarded([&] { HeldBinding(target)->fork_state_from(*HeldBinding(source)); });
 }
 
 ortbind_error* ortbind_pool_create(ortbind_binding prototype, int64_t size, ortbind_pool* pool) {
-  return giving(pool, [&] {
-    return PinnedPool::open(std::make_shared<Pool>(*PinnedBinding(prototype), size));
-  });
+  return giving(
+      pool, [&] { return HeldPool::open(std::make_shared<Pool>(*HeldBinding(prototype), size)); });
 }
 
-ortbind_error* ortbind_pool_close(ortbind_pool pool) { return PinnedPool::close(pool, close_pool); }
+ortbind_error* ortbind_pool_close(ortbind_pool pool) { return HeldPool::close(pool, close_pool); }
 
 ortbind_error* ortbind_pool_take(ortbind_pool pool, int64_t microseconds,
                                  ortbind_binding* binding) {
   return giving(binding, [&] {
-    return PinnedBinding::open(PinnedPool(pool)->take(std::chrono::microseconds(microseconds)));
+    return HeldBinding::open(HeldPool(pool)->take(std::chrono::microseconds(microseconds)));
   });
 }

@@ -6,30 +6,30 @@
 using namespace ortbind::core;
 
 ortbind_error* ortbind_completion_close(ortbind_completion completion) {
-  return PinnedCompletion::close(completion);
+  return HeldCompletion::close(completion);
 }
 
 ortbind_error* ortbind_completion_wait(ortbind_completion completion) {
-  return guarded([&] { PinnedCompletion(completion)->completion->wait(); });
+  return guarded([&] { HeldCompletion(completion)->completion->wait(); });
 }
 
 ortbind_error* ortbind_completion_cancel(ortbind_completion completion) {
-  return guarded([&] { PinnedCompletion(completion)->completion->cancel({}); });
+  return guarded([&] { HeldCompletion(completion)->completion->cancel({}); });
 }
 
 ortbind_error* ortbind_completion_notify(ortbind_completion completion, ortbind_queue queue,
                                          int64_t tag) {
   return guarded(
-      [&] { PinnedCompletion(completion)->completion->notify(PinnedQueue(queue).share(), tag); });
+      [&] { HeldCompletion(completion)->completion->notify(HeldQueue(queue).share(), tag); });
 }
 
 ortbind_error* ortbind_queue_create(ortbind_queue* queue) {
-  return giving(queue, [] { return PinnedQueue::open(std::make_shared<CompletionQueue>()); });
+  return giving(queue, [] { return HeldQueue::open(std::make_shared<CompletionQueue>()); });
 }
 
 ortbind_error* ortbind_queue_close(ortbind_queue queue) {
-  return PinnedQueue::close(queue,
-                            [](void* object) { static_cast<CompletionQueue*>(object)->close(); });
+  return HeldQueue::close(queue,
+                          [](void* object) { static_cast<CompletionQueue*>(object)->close(); });
 }
 
 // This has no ExitGuard, or the exit handler would wait for a thread that polls for ever.
@@ -41,8 +41,8 @@ ortbind_error* ortbind_queue_poll(ortbind_queue queue, int64_t microseconds, int
       fail(Code::kInvalidArgument, "there must be room for at least one tag, got ", capacity);
     }
     const std::span room(required(tags, "the array for the tags"), static_cast<size_t>(capacity));
-    *count = static_cast<int64_t>(
-        PinnedQueue(queue)->poll(room, std::chrono::microseconds(microseconds)));
+    *count =
+        static_cast<int64_t>(HeldQueue(queue)->poll(room, std::chrono::microseconds(microseconds)));
     return nullptr;
   } catch (...) {
     return current_error();

@@ -36,34 +36,33 @@ struct GenerationReference {
   GenerationPtr generation;
 };
 
-using PinnedGenerator = Held<GeneratorReference, HandleKind::kGenerator>;
-using PinnedGeneration = Held<GenerationReference, HandleKind::kGeneration>;
+using HeldGenerator = Held<GeneratorReference, HandleKind::kGenerator>;
+using HeldGeneration = Held<GenerationReference, HandleKind::kGeneration>;
 
 }  // namespace
 
 ortbind_error* ortbind_generator_create(ortbind_session session, const char* const* options,
                                         int64_t option_count, ortbind_generator* generator) {
   return giving(generator, [&] {
-    return PinnedGenerator::open(std::make_shared<GeneratorReference>(
-        PinnedSession(session).share(), Options(options, option_count)));
+    return HeldGenerator::open(std::make_shared<GeneratorReference>(
+        HeldSession(session).share(), Options(options, option_count)));
   });
 }
 
 ortbind_error* ortbind_generator_close(ortbind_generator generator) {
-  return PinnedGenerator::close(generator, [](void* object) {
+  return HeldGenerator::close(generator, [](void* object) {
     static_cast<GeneratorReference*>(object)->generator->close();
   });
 }
 
 ortbind_error* ortbind_generator_describe(ortbind_generator generator, ortbind_strings** pairs) {
-  return giving(pairs,
-                [&] { return to_strings(PinnedGenerator(generator)->generator->describe()); });
+  return giving(pairs, [&] { return to_strings(HeldGenerator(generator)->generator->describe()); });
 }
 
 ortbind_error* ortbind_generator_get_statistics(ortbind_generator generator,
                                                 ortbind_strings** pairs) {
   return giving(pairs,
-                [&] { return to_strings(PinnedGenerator(generator)->generator->statistics()); });
+                [&] { return to_strings(HeldGenerator(generator)->generator->statistics()); });
 }
 
 ortbind_error* ortbind_generator_submit(ortbind_generator generator, const int64_t* prompt,
@@ -76,27 +75,27 @@ ortbind_error* ortbind_generator_submit(ortbind_generator generator, const int64
     const auto names = array_of(input_names, input_count, "the list of the inputs' names");
     Generator::Inputs named;
     for (const ortbind_value input : array_of(inputs, input_count, "the list of inputs")) {
-      named.emplace_back(name_from(names[named.size()]), PinnedValue(input).share());
+      named.emplace_back(name_from(names[named.size()]), HeldValue(input).share());
     }
     auto reference = std::make_shared<GenerationReference>();
-    reference->generation = PinnedGenerator(generator)->generator->submit(
-        tokens, named, Options(options, option_count));
-    return PinnedGeneration::open(std::move(reference));
+    reference->generation =
+        HeldGenerator(generator)->generator->submit(tokens, named, Options(options, option_count));
+    return HeldGeneration::open(std::move(reference));
   });
 }
 
 ortbind_error* ortbind_generation_close(ortbind_generation generation) {
-  return PinnedGeneration::close(generation, [](void* object) {
+  return HeldGeneration::close(generation, [](void* object) {
     static_cast<GenerationReference*>(object)->generation->cancel({});
   });
 }
 
 ortbind_error* ortbind_generation_cancel(ortbind_generation generation) {
-  return guarded([&] { PinnedGeneration(generation)->generation->cancel({}); });
+  return guarded([&] { HeldGeneration(generation)->generation->cancel({}); });
 }
 
 ortbind_error* ortbind_generation_wait(ortbind_generation generation) {
-  return guarded([&] { PinnedGeneration(generation)->generation->wait(); });
+  return guarded([&] { HeldGeneration(generation)->generation->wait(); });
 }
 
 ortbind_error* ortbind_generation_read(ortbind_generation generation, int64_t first,
@@ -106,7 +105,7 @@ ortbind_error* ortbind_generation_read(ortbind_generation generation, int64_t fi
   return giving(count, [&] {
     check_array(tokens, capacity, "the array for the tokens");
     const auto progress =
-        PinnedGeneration(generation)
+        HeldGeneration(generation)
             ->generation->read(first, std::chrono::microseconds(microseconds),
                                {tokens, static_cast<size_t>(capacity)}, log_probabilities);
     tell(finish, progress.reason);
@@ -120,7 +119,7 @@ ortbind_error* ortbind_generation_get_alternatives(ortbind_generation generation
   return giving(count, [&] {
     required(tokens, "the array for the tokens");
     required(log_probabilities, "the array for the log-probabilities");
-    const auto alternatives = PinnedGeneration(generation)->generation->alternatives(index);
+    const auto alternatives = HeldGeneration(generation)->generation->alternatives(index);
     for (size_t i = 0; i < alternatives.size(); ++i) {
       tokens[i] = alternatives[i].id;
       log_probabilities[i] = static_cast<float>(alternatives[i].score);
@@ -130,12 +129,12 @@ ortbind_error* ortbind_generation_get_alternatives(ortbind_generation generation
 }
 
 ortbind_error* ortbind_generation_get_cached_tokens(ortbind_generation generation, int64_t* count) {
-  return giving(count, [&] { return PinnedGeneration(generation)->generation->cached_tokens(); });
+  return giving(count, [&] { return HeldGeneration(generation)->generation->cached_tokens(); });
 }
 
 ortbind_error* ortbind_generation_notify(ortbind_generation generation, int64_t count,
                                          ortbind_queue queue, int64_t tag) {
   return guarded([&] {
-    PinnedGeneration(generation)->generation->notify_past(count, PinnedQueue(queue).share(), tag);
+    HeldGeneration(generation)->generation->notify_past(count, HeldQueue(queue).share(), tag);
   });
 }

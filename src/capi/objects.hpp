@@ -62,16 +62,16 @@ struct CompletionReference {
   std::shared_ptr<Completion> completion;
 };
 
-using PinnedMemory = Held<MemoryReference, HandleKind::kMemory>;
-using PinnedValue = Held<Value, HandleKind::kValue>;
+using HeldMemory = Held<MemoryReference, HandleKind::kMemory>;
+using HeldValue = Held<Value, HandleKind::kValue>;
 /// A buffer is a tensor of bytes that is only ever viewed.
-using PinnedBuffer = Held<Tensor, HandleKind::kBuffer>;
-using PinnedTransfer = Held<Transfer, HandleKind::kTransfer>;
-using PinnedSession = Held<Session, HandleKind::kSession>;
-using PinnedBinding = Held<Binding, HandleKind::kBinding>;
-using PinnedPool = Held<Pool, HandleKind::kPool>;
-using PinnedCompletion = Held<CompletionReference, HandleKind::kCompletion>;
-using PinnedQueue = Held<CompletionQueue, HandleKind::kQueue>;
+using HeldBuffer = Held<Tensor, HandleKind::kBuffer>;
+using HeldTransfer = Held<Transfer, HandleKind::kTransfer>;
+using HeldSession = Held<Session, HandleKind::kSession>;
+using HeldBinding = Held<Binding, HandleKind::kBinding>;
+using HeldPool = Held<Pool, HandleKind::kPool>;
+using HeldCompletion = Held<CompletionReference, HandleKind::kCompletion>;
+using HeldQueue = Held<CompletionQueue, HandleKind::kQueue>;
 
 /// A value that has to be a tensor.
 class HeldTensor {
@@ -88,7 +88,7 @@ class HeldTensor {
   [[nodiscard]] TensorPtr share() const { return {value_.share(), get()}; }
 
  private:
-  PinnedValue value_;
+  HeldValue value_;
 };
 
 /// A new handle, which is closed again unless the call gets as far as handing it out.
@@ -112,11 +112,11 @@ class NewHandle {
 };
 
 inline Memory& memory_from(ortbind_memory handle) {
-  return handle == 0 ? Memory::host() : PinnedMemory(handle)->memory;
+  return handle == 0 ? Memory::host() : HeldMemory(handle)->memory;
 }
 
 inline ortbind_memory open_memory_handle(Memory& memory) {
-  return PinnedMemory::open(std::make_shared<MemoryReference>(memory));
+  return HeldMemory::open(std::make_shared<MemoryReference>(memory));
 }
 
 /// For a call whose one result is `make()`.

@@ -74,7 +74,7 @@ ortbind_error* ortbind_memory_open(const char* name, ortbind_memory* memory) {
   return giving(memory, [&] { return open_memory_handle(open_memory(name_from(name))); });
 }
 
-ortbind_error* ortbind_memory_close(ortbind_memory memory) { return PinnedMemory::close(memory); }
+ortbind_error* ortbind_memory_close(ortbind_memory memory) { return HeldMemory::close(memory); }
 
 ortbind_error* ortbind_memory_describe(ortbind_memory memory, const char** name,
                                        int32_t* host_accessible) {

@@ -30,7 +30,7 @@ const Port& port_at(const Session& session, int32_t role, int64_t index) {
 ortbind_error* ortbind_session_open(const char* path, const char* const* options,
                                     int64_t option_count, ortbind_session* session) {
   return giving(session, [&] {
-    return PinnedSession::open(
+    return HeldSession::open(
         Session::open(required(path, "the path"), Options(options, option_count)));
   });
 }
@@ -40,7 +40,7 @@ ortbind_error* ortbind_session_open_bytes(const void* model, int64_t bytes,
                                           ortbind_session* session) {
   return giving(session, [&] {
     const auto data = array_of(static_cast<const char*>(model), bytes, "the model");
-    return PinnedSession::open(
+    return HeldSession::open(
         Session::open_bytes({data.data(), data.size()}, Options(options, option_count)));
   });
 }
@@ -49,36 +49,36 @@ ortbind_error* ortbind_session_wrap_native(void* ort_session, int32_t owned,
                                            ortbind_session* session) {
   return giving(session, [&] {
     auto* native = static_cast<OrtSession*>(required(ort_session, "the OrtSession"));
-    return PinnedSession::open(Session::wrap(native, owned != 0));
+    return HeldSession::open(Session::wrap(native, owned != 0));
   });
 }
 
 ortbind_error* ortbind_session_close(ortbind_session session) {
-  return PinnedSession::close(session);
+  return HeldSession::close(session);
 }
 
 ortbind_error* ortbind_session_get_native(ortbind_session session, void** ort_session) {
-  return giving(ort_session, [&] { return PinnedSession(session)->native(); });
+  return giving(ort_session, [&] { return HeldSession(session)->native(); });
 }
 
 ortbind_error* ortbind_session_get_memory(ortbind_session session, ortbind_memory* memory) {
-  return giving(memory, [&] { return open_memory_handle(PinnedSession(session)->memory()); });
+  return giving(memory, [&] { return open_memory_handle(HeldSession(session)->memory()); });
 }
 
 ortbind_error* ortbind_session_describe(ortbind_session session, ortbind_strings** pairs) {
-  return giving(pairs, [&] { return to_strings(PinnedSession(session)->describe()); });
+  return giving(pairs, [&] { return to_strings(HeldSession(session)->describe()); });
 }
 
 ortbind_error* ortbind_session_get_port_count(ortbind_session session, int32_t role,
                                               int64_t* count) {
-  return giving(count, [&] { return std::ssize(PinnedSession(session)->ports(role_from(role))); });
+  return giving(count, [&] { return std::ssize(HeldSession(session)->ports(role_from(role))); });
 }
 
 ortbind_error* ortbind_session_get_port(ortbind_session session, int32_t role, int64_t index,
                                         int32_t* kind, int32_t* type, int64_t* shape, int64_t* rank,
                                         ortbind_strings** texts) {
   return guarded([&] {
-    const PinnedSession pinned(session);
+    const HeldSession pinned(session);
     const Port& port = port_at(*pinned, role, index);
     tell(kind, port.type.kind());
     tell(type, port.type.element);
@@ -96,7 +96,7 @@ ortbind_error* ortbind_session_get_port(ortbind_session session, int32_t role, i
 
 ortbind_error* ortbind_session_get_state_pairs(ortbind_session session, ortbind_strings** pairs) {
   return giving(pairs, [&] {
-    const PinnedSession pinned(session);
+    const HeldSession pinned(session);
     Pairs names;
     for (const CachePair& pair : pinned->layout()->pairs()) {
       names.emplace_back(pair.output->name, pair.input->name);
@@ -108,20 +108,20 @@ ortbind_error* ortbind_session_get_state_pairs(ortbind_session session, ortbind_
 ortbind_error* ortbind_session_get_port_layout(ortbind_session session, int32_t role, int64_t index,
                                                ortbind_strings** pairs) {
   return giving(pairs, [&] {
-    const PinnedSession pinned(session);
+    const HeldSession pinned(session);
     return to_strings(pinned->layout()->describe(port_at(*pinned, role, index)));
   });
 }
 
 ortbind_error* ortbind_session_get_statistics(ortbind_session session, ortbind_strings** pairs) {
-  return giving(pairs, [&] { return to_strings(PinnedSession(session)->statistics()); });
+  return giving(pairs, [&] { return to_strings(HeldSession(session)->statistics()); });
 }
 
 ortbind_error* ortbind_session_shrink(ortbind_session session) {
-  return guarded([&] { PinnedSession(session)->request_shrink(); });
+  return guarded([&] { HeldSession(session)->request_shrink(); });
 }
 
 ortbind_error* ortbind_session_end_profiling(ortbind_session session, ortbind_strings** path) {
   return giving(path,
-                [&] { return to_strings(std::vector{PinnedSession(session)->end_profiling()}); });
+                [&] { return to_strings(std::vector{HeldSession(session)->end_profiling()}); });
 }

@@ -53,8 +53,8 @@ std::vector<std::string_view> split_strings(const void* data, std::span<const in
 ortbind_error* ortbind_tensor_allocate(ortbind_memory memory, int32_t type, const int64_t* shape,
                                        int64_t rank, ortbind_value* tensor) {
   return giving(tensor, [&] {
-    return PinnedValue::open(Tensor::allocate(memory_from(memory), element_type(type),
-                                              shape_from(shape, rank), Fill::kZeros));
+    return HeldValue::open(Tensor::allocate(memory_from(memory), element_type(type),
+                                            shape_from(shape, rank), Fill::kZeros));
   });
 }
 
@@ -68,7 +68,7 @@ ortbind_error* ortbind_tensor_create(ortbind_memory memory, int32_t type, const 
     TensorPtr made = Tensor::allocate(memory_from(memory), element_type(type), std::move(extents),
                                       Fill::kAnything);
     write_array(*made, array);
-    return PinnedValue::open(std::move(made));
+    return HeldValue::open(std::move(made));
   });
 }
 
@@ -79,7 +79,7 @@ ortbind_error* ortbind_tensor_wrap(ortbind_memory memory, void* data, int64_t by
   return giving(tensor, [&] {
     const TensorPtr made = Tensor::wrap({&memory_from(memory), data}, bytes, element_type(type),
                                         shape_from(shape, rank), flags_from(flags));
-    const ortbind_value handle = PinnedValue::open(made);
+    const ortbind_value handle = HeldValue::open(made);
     release_with(*made, release, context);
     return handle;
   });
@@ -89,7 +89,7 @@ ortbind_error* ortbind_tensor_wrap_native(const void* ort_value, int32_t flags,
                                           ortbind_value* tensor) {
   return giving(tensor, [&] {
     const auto* value = static_cast<const OrtValue*>(required(ort_value, "the OrtValue"));
-    return PinnedValue::open(wrap_native(value, flags_from(flags)));
+    return HeldValue::open(wrap_native(value, flags_from(flags)));
   });
 }
 
@@ -186,14 +186,14 @@ ortbind_error* ortbind_tensor_clone(ortbind_value tensor, ortbind_memory memory,
   return giving(clone, [&] {
     const HeldTensor source(tensor);
     const Access access(source.get(), nullptr);
-    return PinnedValue::open(ortbind::core::clone(*source, memory_from(memory)));
+    return HeldValue::open(ortbind::core::clone(*source, memory_from(memory)));
   });
 }
 
 ortbind_error* ortbind_tensor_reshape(ortbind_value tensor, const int64_t* shape, int64_t rank,
                                       ortbind_value* reshaped) {
   return giving(reshaped, [&] {
-    return PinnedValue::open(reshape(HeldTensor(tensor).share(), shape_from(shape, rank)));
+    return HeldValue::open(reshape(HeldTensor(tensor).share(), shape_from(shape, rank)));
   });
 }
 
@@ -202,29 +202,29 @@ ortbind_error* ortbind_tensor_slice(ortbind_value tensor, int64_t axis, int64_t 
   return giving(slice, [&] {
     const HeldTensor source(tensor);
     const Access access(source.get(), nullptr);
-    return PinnedValue::open(ortbind::core::slice(*source, axis, start, end));
+    return HeldValue::open(ortbind::core::slice(*source, axis, start, end));
   });
 }
 
 ortbind_error* ortbind_transfer_start(ortbind_value source, ortbind_value target,
                                       ortbind_transfer* transfer) {
   return giving(transfer, [&] {
-    return PinnedTransfer::open(
+    return HeldTransfer::open(
         std::make_shared<Transfer>(HeldTensor(source).share(), HeldTensor(target).share()));
   });
 }
 
 ortbind_error* ortbind_transfer_wait(ortbind_transfer transfer) {
-  return guarded([&] { PinnedTransfer(transfer)->wait(); });
+  return guarded([&] { HeldTransfer(transfer)->wait(); });
 }
 
 ortbind_error* ortbind_transfer_close(ortbind_transfer transfer) {
-  return PinnedTransfer::close(transfer);
+  return HeldTransfer::close(transfer);
 }
 
 ortbind_error* ortbind_tensor_import_dlpack(void* managed, ortbind_value* tensor) {
   return giving(tensor, [&] {
-    return PinnedValue::open(import_dlpack(required(managed, "the DLPack tensor")));
+    return HeldValue::open(import_dlpack(required(managed, "the DLPack tensor")));
   });
 }
 
@@ -238,17 +238,17 @@ ortbind_error* ortbind_buffer_allocate(ortbind_memory memory, int64_t bytes,
     if (bytes < 0) {
       fail(Code::kInvalidArgument, "the size of a buffer cannot be negative, got ", bytes);
     }
-    return PinnedBuffer::open(
+    return HeldBuffer::open(
         Tensor::allocate(memory_from(memory), ElementType::kUint8, {bytes}, Fill::kZeros));
   });
 }
 
-ortbind_error* ortbind_buffer_close(ortbind_buffer buffer) { return PinnedBuffer::close(buffer); }
+ortbind_error* ortbind_buffer_close(ortbind_buffer buffer) { return HeldBuffer::close(buffer); }
 
 ortbind_error* ortbind_buffer_get_tensor(ortbind_buffer buffer, int32_t type, const int64_t* shape,
                                          int64_t rank, ortbind_value* tensor) {
   return giving(tensor, [&] {
-    return PinnedValue::open(
-        Tensor::view(PinnedBuffer(buffer).share(), element_type(type), shape_from(shape, rank)));
+    return HeldValue::open(
+        Tensor::view(HeldBuffer(buffer).share(), element_type(type), shape_from(shape, rank)));
   });
 }

@@ -56,7 +56,7 @@ class Engine {
   void end(Sequence& sequence, std::optional<Failure> failure,
            FinishReason reason = FinishReason::kNone) noexcept;
   void drop_ended() noexcept;
-  /// Brings the shared up to date. Call it with the shared's lock.
+  /// Brings the shared statistics up to date. Call it with their lock held.
   void account() noexcept;
 
   // These are in engine_prefixes.cpp.

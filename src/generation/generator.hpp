@@ -35,7 +35,7 @@ class Generator final : public RunQueue::Job, public std::enable_shared_from_thi
   std::shared_ptr<GeneratorSharedState> shared_;
   Pairs description_;
 
-  // Under the shared's lock.
+  // Under shared_->mutex.
   /// Null once it is closed.
   std::unique_ptr<Engine> engine_;
   /// A step is in the session's queue, or running.
