@@ -137,13 +137,7 @@ public final class OrtChat implements AutoCloseable {
 
     /** Reads the folder, tries its template, and loads the model. */
     public OrtChat open() {
-      OrtTokenizer tokenizer = openTokenizer();
-      try {
-        return new OrtChat(this, tokenizer);
-      } catch (RuntimeException failure) {
-        tokenizer.close();
-        throw failure;
-      }
+      return openWithTokenizer(tokenizer -> new OrtChat(this, tokenizer));
     }
   }
 

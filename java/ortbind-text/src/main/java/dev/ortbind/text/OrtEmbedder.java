@@ -168,13 +168,7 @@ public final class OrtEmbedder implements AutoCloseable {
 
     /** Reads the folder and loads the model. */
     public OrtEmbedder open() {
-      OrtTokenizer tokenizer = openTokenizer();
-      try {
-        return new OrtEmbedder(this, tokenizer);
-      } catch (RuntimeException failure) {
-        tokenizer.close();
-        throw failure;
-      }
+      return openWithTokenizer(tokenizer -> new OrtEmbedder(this, tokenizer));
     }
 
     private Builder prompt(OrtTextKind kind, String prompt) {

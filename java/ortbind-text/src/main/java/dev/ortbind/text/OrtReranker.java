@@ -77,13 +77,7 @@ public final class OrtReranker implements AutoCloseable {
 
     /** Reads the folder and loads the model. */
     public OrtReranker open() {
-      OrtTokenizer tokenizer = openTokenizer();
-      try {
-        return new OrtReranker(this, tokenizer);
-      } catch (RuntimeException failure) {
-        tokenizer.close();
-        throw failure;
-      }
+      return openWithTokenizer(tokenizer -> new OrtReranker(this, tokenizer));
     }
   }
 

@@ -4,6 +4,7 @@ import dev.ortbind.IoBindingSession;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +64,15 @@ public abstract class OrtTextModelBuilder<B extends OrtTextModelBuilder<B>> {
     return self();
   }
 
-  final OrtTokenizer openTokenizer() {
-    return OrtTokenizer.open(folder, tokenizerFile);
+  /** Makes a model that takes over the tokenizer. If that fails, the tokenizer is closed. */
+  final <M> M openWithTokenizer(Function<OrtTokenizer, M> makeModel) {
+    OrtTokenizer tokenizer = OrtTokenizer.open(folder, tokenizerFile);
+    try {
+      return makeModel.apply(tokenizer);
+    } catch (RuntimeException failure) {
+      tokenizer.close();
+      throw failure;
+    }
   }
 
   final IoBindingSession.Builder newSession(Supplier<List<String>> usualFiles) {
