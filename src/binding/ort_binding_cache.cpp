@@ -1,6 +1,7 @@
 #include "binding/ort_binding_cache.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "binding/results.hpp"
@@ -8,6 +9,9 @@
 
 namespace ortbind::core {
 namespace {
+
+/// As an output's stamp: it is bound to its memory, and ORT holds no result for it.
+constexpr uint64_t kAwaitsResult = std::numeric_limits<uint64_t>::max();
 
 /// Calls `bind` with a value that ORT takes to be in `place`, and so does not copy. It owns no
 /// memory, so that what ORT still has bound keeps nothing alive.
@@ -126,9 +130,9 @@ bool OrtBindingCache::bind_outputs(const Request& request) {
     const Port& port = *fetch.port;
     uint64_t& stamp = output_stamps_[port.index];
     if (!fetch.is_direct()) {
-      // Before each run, or ORT would write over the last result and refuse a new shape.
-      const Memory& place = port.type.is_numeric_tensor() ? *port.place : Memory::host();
-      check(ort().BindOutputToDevice(binding_, port.name.c_str(), place.info()));
+      if (all || stamp != kAwaitsResult) {
+        bind_to_memory(port);
+      }
       stamp = kUnstamped;
       all_direct = false;
     } else if (all || stamp == kUnstamped || stamp != fetch.stamp) {
@@ -141,13 +145,26 @@ bool OrtBindingCache::bind_outputs(const Request& request) {
   return all_direct;
 }
 
+void OrtBindingCache::bind_to_memory(const Port& port) {
+  const Memory& place = port.type.is_numeric_tensor() ? *port.place : Memory::host();
+  check(ort().BindOutputToDevice(binding_, port.name.c_str(), place.info()));
+}
+
 void OrtBindingCache::take_results(Request& request, const CopyContext& context) {
   try {
     take_outputs(*binding_, produced_);
     for (size_t i = 0; i < produced_.size(); ++i) {
-      if (!request.fetches[i].is_direct()) {
-        take_result(session_, request.fetches[i], std::move(produced_[i]), context);
+      Fetch& fetch = request.fetches[i];
+      if (fetch.is_direct()) {
+        continue;
       }
+      // So that the result's last user returns it to ORT's arena, and not a later run. Only then
+      // can ThreadSanitizer see that it is read before it is reused. A device may still be at work.
+      if (session_->memory().kind() == MemoryKind::kHost) {
+        bind_to_memory(*fetch.port);
+        output_stamps_[fetch.port->index] = kAwaitsResult;
+      }
+      take_result(session_, fetch, std::move(produced_[i]), context);
     }
   } catch (...) {
     // Now, while the device is still ours.

@@ -44,6 +44,8 @@ class OrtBindingCache {
   /// These two return false if something will have to be bound again for the same request.
   bool bind_inputs(const Request& request, const CopyContext& context);
   bool bind_outputs(const Request& request);
+  /// Needed between any two runs, or ORT would write over the last result and refuse a new shape.
+  void bind_to_memory(const Port& port);
   void take_results(Request& request, const CopyContext& context);
 
   const SessionPtr& session_;

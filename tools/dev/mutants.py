@@ -36,10 +36,10 @@ MUTANTS = (
     ),
     Mutant(
         guarantee=2,
-        without="binding an output again before each run",
+        without="binding an output again for each run",
         file="binding/ort_binding_cache.cpp",
-        old="check(ort().BindOutputToDevice(",
-        new="if (all) check(ort().BindOutputToDevice(",
+        old="bind_to_memory(*fetch.port);",
+        new="",
         test="StableResults.LaterRunsLeaveHeldResultsAlone",
     ),
     Mutant(
