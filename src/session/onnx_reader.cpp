@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <exception>
-#include <functional>
 #include <span>
 
 #include "ortbind/ortbind.h"
 #include "runtime/error.hpp"
 #include "runtime/platform.hpp"
+#include "session/protobuf_reader.hpp"
 
 namespace ortbind::core {
 namespace {
@@ -56,22 +55,6 @@ constexpr int kDeepestSubgraph = 32;
 /// A longer list of integers is data.
 constexpr size_t kLongestList = ORTBIND_MAX_RANK;
 
-struct Malformed : std::exception {};
-
-struct ByteRange {
-  int64_t begin = 0;
-  int64_t end = 0;
-
-  [[nodiscard]] int64_t size() const { return end - begin; }
-};
-
-/// A field of a message. An integer is the bytes of its varint, so it reads like a packed list.
-struct Field {
-  uint64_t number = 0;
-  ByteRange body;
-  bool is_integer = false;
-};
-
 struct OnnxTensor {
   std::string name;
   std::vector<OnnxAxis> shape;
@@ -79,12 +62,9 @@ struct OnnxTensor {
   bool sparse = false;
 };
 
-class OnnxReader {
+class OnnxReader : ProtobufReader {
  public:
-  /// Gives some of the bytes from a position on; none at the end.
-  using Read = std::function<std::string_view(int64_t position)>;
-
-  explicit OnnxReader(Read read) : read_(std::move(read)) {}
+  explicit OnnxReader(Read read) : ProtobufReader(std::move(read)) {}
 
   std::optional<OnnxGraph> read_model(int64_t size) {
     bool has_graph = false;
@@ -104,76 +84,6 @@ class OnnxReader {
   }
 
  private:
-  unsigned char next_byte(ByteRange& range) {
-    if (range.begin >= range.end) {
-      throw Malformed{};
-    }
-    if (range.begin < window_start_ || range.begin >= window_start_ + std::ssize(window_)) {
-      window_start_ = range.begin;
-      window_ = read_(range.begin);
-      if (window_.empty()) {
-        throw Malformed{};
-      }
-    }
-    return static_cast<unsigned char>(window_[static_cast<size_t>(range.begin++ - window_start_)]);
-  }
-
-  uint64_t next_varint(ByteRange& range) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const unsigned char byte = next_byte(range);
-      value |= uint64_t{byte & 0x7FU} << shift;
-      if ((byte & 0x80U) == 0) {
-        return value;
-      }
-    }
-    throw Malformed{};
-  }
-
-  static ByteRange take(ByteRange& range, uint64_t bytes) {
-    if (bytes > static_cast<uint64_t>(range.size())) {
-      throw Malformed{};
-    }
-    const int64_t begin = range.begin;
-    range.begin += static_cast<int64_t>(bytes);
-    return {begin, range.begin};
-  }
-
-  /// Visits all but the floats of a message.
-  void for_each_field(ByteRange message, const std::function<void(const Field&)>& visit) {
-    enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kSized = 2, kFixed32 = 5 };
-    while (message.begin < message.end) {
-      const uint64_t tag = next_varint(message);
-      const int64_t begin = message.begin;
-      switch (tag & 7U) {
-        case kVarint:
-          next_varint(message);
-          visit({tag >> 3U, {begin, message.begin}, true});
-          break;
-        case kFixed64:
-          take(message, 8);
-          break;
-        case kFixed32:
-          take(message, 4);
-          break;
-        case kSized:
-          visit({tag >> 3U, take(message, next_varint(message)), false});
-          break;
-        default:
-          throw Malformed{};
-      }
-    }
-  }
-
-  /// Visits the strings and nested messages of a message.
-  void for_each_part(ByteRange message, const std::function<void(uint64_t, ByteRange)>& visit) {
-    for_each_field(message, [&visit](const Field& part) {
-      if (!part.is_integer) {
-        visit(part.number, part.body);
-      }
-    });
-  }
-
   std::string read_name(ByteRange range) {
     if (range.size() > ORTBIND_MAX_NAME_BYTES) {
       throw Malformed{};
@@ -190,14 +100,6 @@ class OnnxReader {
     while (range.begin < range.end && list.size() <= kLongestList) {
       list.push_back(static_cast<int64_t>(next_varint(range)));
     }
-  }
-
-  int64_t read_little_endian(ByteRange& range) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-      value |= uint64_t{next_byte(range)} << shift;
-    }
-    return static_cast<int64_t>(value);
   }
 
   OnnxTensor read_tensor(ByteRange message) {
@@ -224,7 +126,7 @@ class OnnxReader {
     }
     if (type == std::vector{kOnnxInt64} && sizes.size() <= 1) {
       while (raw.size() >= 8 && values.size() <= kLongestList) {
-        values.push_back(read_little_endian(raw));
+        values.push_back(next_fixed64(raw));
       }
       // The count is off for a list that was too long, or whose data is in another file.
       if (std::ssize(values) == (sizes.empty() ? 1 : sizes.front())) {
@@ -381,9 +283,6 @@ class OnnxReader {
     return node;
   }
 
-  Read read_;
-  std::string_view window_;
-  int64_t window_start_ = 0;
   OnnxGraph graph_;
 };
 

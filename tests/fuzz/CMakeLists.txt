@@ -22,7 +22,7 @@ add_executable(reduction_fuzzer reduction_fuzzer.cpp "${root}/src/session/reduct
 add_executable(
   graph_scan_fuzzer graph_scan_fuzzer.cpp "${root}/src/session/graph_scan.cpp"
   "${root}/src/session/onnx_reader.cpp" "${root}/src/session/table_sizes.cpp"
-  "${root}/src/session/axis_tracing.cpp"
+  "${root}/src/session/axis_tracing.cpp" "${root}/src/session/protobuf_reader.cpp"
   "${root}/src/runtime/platform_posix.cpp")
 target_link_libraries(graph_scan_fuzzer PRIVATE ${CMAKE_DL_LIBS})
 
