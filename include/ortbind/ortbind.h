@@ -34,7 +34,7 @@ typedef int64_t ortbind_session;
 typedef int64_t ortbind_binding;
 typedef int64_t ortbind_pool;
 typedef int64_t ortbind_completion;
-typedef int64_t ortbind_queue;
+typedef int64_t ortbind_completion_queue;
 typedef int64_t ortbind_batcher;
 typedef int64_t ortbind_stream;
 typedef int64_t ortbind_generator;
@@ -520,17 +520,18 @@ ORTBIND_API ortbind_error* ortbind_completion_cancel(ortbind_completion completi
 /* Has `queue` report `tag`, once, when the run has ended or if it already has. Waiting for the run
  * then returns at once. Closing the completion does not take this back. */
 ORTBIND_API ortbind_error* ortbind_completion_notify(ortbind_completion completion,
-                                                     ortbind_queue queue, int64_t tag);
+                                                     ortbind_completion_queue queue, int64_t tag);
 
 /* A completion queue lets one thread wait for any number of runs. It is not counted as a live
  * object, so that a language can keep one for the life of the process. */
-ORTBIND_API ortbind_error* ortbind_queue_create(ortbind_queue* queue);
+ORTBIND_API ortbind_error* ortbind_completion_queue_create(ortbind_completion_queue* queue);
 /* Callers that are polling it get ORTBIND_CODE_CLOSED. Runs go on. */
-ORTBIND_API ortbind_error* ortbind_queue_close(ortbind_queue queue);
+ORTBIND_API ortbind_error* ortbind_completion_queue_close(ortbind_completion_queue queue);
 /* Takes up to `capacity` tags of runs that have ended, waiting up to `microseconds` (negative: for
  * ever) for the first. `count` receives how many, which is 0 if the time ran out. */
-ORTBIND_API ortbind_error* ortbind_queue_poll(ortbind_queue queue, int64_t microseconds,
-                                              int64_t* tags, int64_t capacity, int64_t* count);
+ORTBIND_API ortbind_error* ortbind_completion_queue_poll(ortbind_completion_queue queue,
+                                                         int64_t microseconds, int64_t* tags,
+                                                         int64_t capacity, int64_t* count);
 
 /* ---- State: advances once per successful run, and never leaves the device ---- */
 
@@ -765,7 +766,7 @@ ORTBIND_API ortbind_error* ortbind_generation_get_cached_tokens(ortbind_generati
                                                                 int64_t* count);
 /* Has `queue` report `tag`, once, when the answer has more than `count` tokens or has ended. */
 ORTBIND_API ortbind_error* ortbind_generation_notify(ortbind_generation generation, int64_t count,
-                                                     ortbind_queue queue, int64_t tag);
+                                                     ortbind_completion_queue queue, int64_t tag);
 
 #ifdef __cplusplus
 }

@@ -17,24 +17,24 @@ ortbind_error* ortbind_completion_cancel(ortbind_completion completion) {
   return guarded([&] { HeldCompletion(completion)->completion->cancel({}); });
 }
 
-ortbind_error* ortbind_completion_notify(ortbind_completion completion, ortbind_queue queue,
-                                         int64_t tag) {
+ortbind_error* ortbind_completion_notify(ortbind_completion completion,
+                                         ortbind_completion_queue queue, int64_t tag) {
   return guarded(
       [&] { HeldCompletion(completion)->completion->notify(HeldQueue(queue).share(), tag); });
 }
 
-ortbind_error* ortbind_queue_create(ortbind_queue* queue) {
+ortbind_error* ortbind_completion_queue_create(ortbind_completion_queue* queue) {
   return giving(queue, [] { return HeldQueue::open(std::make_shared<CompletionQueue>()); });
 }
 
-ortbind_error* ortbind_queue_close(ortbind_queue queue) {
+ortbind_error* ortbind_completion_queue_close(ortbind_completion_queue queue) {
   return HeldQueue::close(queue,
                           [](void* object) { static_cast<CompletionQueue*>(object)->close(); });
 }
 
 // This has no ExitGuard, or the exit handler would wait for a thread that polls for ever.
-ortbind_error* ortbind_queue_poll(ortbind_queue queue, int64_t microseconds, int64_t* tags,
-                                  int64_t capacity, int64_t* count) {
+ortbind_error* ortbind_completion_queue_poll(ortbind_completion_queue queue, int64_t microseconds,
+                                             int64_t* tags, int64_t capacity, int64_t* count) {
   try {
     required(count, "the pointer for the count");
     if (capacity < 1) {

@@ -133,7 +133,7 @@ ortbind_error* ortbind_generation_get_cached_tokens(ortbind_generation generatio
 }
 
 ortbind_error* ortbind_generation_notify(ortbind_generation generation, int64_t count,
-                                         ortbind_queue queue, int64_t tag) {
+                                         ortbind_completion_queue queue, int64_t tag) {
   return guarded([&] {
     HeldGeneration(generation)->generation->notify_past(count, HeldQueue(queue).share(), tag);
   });

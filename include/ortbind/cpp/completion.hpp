@@ -15,12 +15,12 @@ namespace ortbind {
 /// Lets one thread wait for any number of runs. See Completion::notify.
 ///
 /// Closing it wakes those that poll with Code::kClosed.
-class CompletionQueue : public Handle<ortbind_queue_close> {
+class CompletionQueue : public Handle<ortbind_completion_queue_close> {
  public:
   using Handle::Handle;
 
   [[nodiscard]] static CompletionQueue create() {
-    return detail::make<CompletionQueue>(ortbind_queue_create);
+    return detail::make<CompletionQueue>(ortbind_completion_queue_create);
   }
 
   /// The tag of a run that has ended, waiting as long as it takes.
@@ -35,7 +35,7 @@ class CompletionQueue : public Handle<ortbind_queue_close> {
   [[nodiscard]] std::optional<std::int64_t> take(std::int64_t microseconds) const {
     std::int64_t tag = 0;
     const auto count =
-        detail::get<std::int64_t>(ortbind_queue_poll, handle(), microseconds, &tag, 1);
+        detail::get<std::int64_t>(ortbind_completion_queue_poll, handle(), microseconds, &tag, 1);
     return count == 1 ? std::optional(tag) : std::nullopt;
   }
 };

@@ -47,7 +47,7 @@ sub abandon(Int $completion --> Nil) {
 }
 
 sub start-polling(--> Int) {
-    my $created = get-int(&ortbind_queue_create);
+    my $created = get-int(&ortbind_completion_queue_create);
     Thread.start({ poll($created) }, :app_lifetime, :name<ortbind-queue>);
     $created
 }
@@ -56,7 +56,7 @@ sub poll(Int $polled) {
     my int64 @tags;
     @tags[TAGS_PER_POLL - 1] = 0;
     loop {
-        for ^get-int(&ortbind_queue_poll, $polled, -1, address-of(@tags), TAGS_PER_POLL) -> $index {
+        for ^get-int(&ortbind_completion_queue_poll, $polled, -1, address-of(@tags), TAGS_PER_POLL) -> $index {
             my $tag = @tags[$index];
             $tag < 0 ?? $lock.protect({ %vows{$tag}:delete }).keep(True) !! finish($tag);
         }

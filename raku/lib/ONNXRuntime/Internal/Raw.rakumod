@@ -547,13 +547,13 @@ sub ortbind_completion_cancel(int64 $completion --> Pointer)
 sub ortbind_completion_notify(int64 $completion, int64 $queue, int64 $tag --> Pointer)
     is native(&library) is export { * }
 
-sub ortbind_queue_create(int64 $queue is rw --> Pointer)
+sub ortbind_completion_queue_create(int64 $queue is rw --> Pointer)
     is native(&library) is export { * }
 
-sub ortbind_queue_close(int64 $queue --> Pointer)
+sub ortbind_completion_queue_close(int64 $queue --> Pointer)
     is native(&library) is export { * }
 
-sub ortbind_queue_poll(
+sub ortbind_completion_queue_poll(
     int64 $queue,
     int64 $microseconds,
     Pointer $tags,

@@ -107,7 +107,7 @@ public final class CompletionQueue {
 
   private static synchronized long createQueue() {
     if (queue == 0) {
-      queue = Scratch.fetch(RawQueue::create);
+      queue = Scratch.fetch(RawCompletion::queueCreate);
     }
     return queue;
   }
@@ -131,7 +131,8 @@ public final class CompletionQueue {
     delivered = 0;
     boolean supervising = handOverCallbacks();
     long maxWait = supervising ? Callbacks.STALL_MILLISECONDS : Daemon.IDLE_MILLISECONDS;
-    long error = RawQueue.poll(queue, TimeUnit.MILLISECONDS.toMicros(maxWait), TAGS, BATCH, COUNT);
+    long error =
+        RawCompletion.queuePoll(queue, TimeUnit.MILLISECONDS.toMicros(maxWait), TAGS, BATCH, COUNT);
     if (error != 0) {
       COUNT.set(JAVA_LONG, 0, 0);
       throw Errors.toException(error);

@@ -73,6 +73,55 @@ public final class RawCompletion {
     }
   }
 
+  private static volatile MethodHandle queueCreateHandle;
+
+  public static long queueCreate(MemorySegment queue) {
+    final class Link {
+      static final MethodHandle HANDLE = queueCreateHandle;
+    }
+    if (queueCreateHandle == null) {
+      queueCreateHandle = Downcalls.link("ortbind_completion_queue_create", "(P)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(queue);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle queueCloseHandle;
+
+  public static long queueClose(long queue) {
+    final class Link {
+      static final MethodHandle HANDLE = queueCloseHandle;
+    }
+    if (queueCloseHandle == null) {
+      queueCloseHandle = Downcalls.link("ortbind_completion_queue_close", "(J)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(queue);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
+  private static volatile MethodHandle queuePollHandle;
+
+  public static long queuePoll(
+      long queue, long microseconds, MemorySegment tags, long capacity, MemorySegment count) {
+    final class Link {
+      static final MethodHandle HANDLE = queuePollHandle;
+    }
+    if (queuePollHandle == null) {
+      queuePollHandle = Downcalls.link("ortbind_completion_queue_poll", "(JJPJP)J");
+    }
+    try {
+      return (long) Link.HANDLE.invokeExact(queue, microseconds, tags, capacity, count);
+    } catch (Throwable thrown) {
+      throw Downcalls.unchecked(thrown);
+    }
+  }
+
   private static volatile MethodHandle takeOutputsHandle;
 
   public static long takeOutputs(
