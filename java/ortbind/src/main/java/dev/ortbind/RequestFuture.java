@@ -5,7 +5,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A batcher's request as a future. Whoever completes it early cancels the request. */
@@ -17,8 +16,10 @@ final class RequestFuture extends CompletableFuture<OrtRunResult> {
 
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
 
+  // A monitor, for the reason given at StartedRun. Not the future itself, which users can lock.
+  private final Object lock = new Object();
+
   // Once the request has been collected or given up, one of these two is set.
-  private final ReentrantLock lock = new ReentrantLock();
   private @Nullable OrtRunResult result;
   private @Nullable Throwable failure;
 
@@ -33,12 +34,9 @@ final class RequestFuture extends CompletableFuture<OrtRunResult> {
   void listen() {
     try {
       // The lock keeps a closing batcher from collecting the request before it is listened for.
-      lock.lock();
-      try {
+      synchronized (lock) {
         inFlight.add(this);
         request.listen(() -> ended.complete(null), this::publish);
-      } finally {
-        lock.unlock();
       }
     } catch (RuntimeException | Error thrown) {
       inFlight.remove(this);
@@ -93,28 +91,24 @@ final class RequestFuture extends CompletableFuture<OrtRunResult> {
   }
 
   private void collect() {
-    lock.lock();
-    try {
-      if (result == null && failure == null) {
-        result = request.takeOutputs();
+    synchronized (lock) {
+      try {
+        if (result == null && failure == null) {
+          result = request.takeOutputs();
+        }
+      } catch (RuntimeException | Error thrown) {
+        failure = thrown;
       }
-    } catch (RuntimeException | Error thrown) {
-      failure = thrown;
-    } finally {
-      lock.unlock();
     }
   }
 
   /** The core frees the outputs, should the request still succeed. */
   private void giveUp(Throwable reason) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       if (result == null && failure == null) {
         failure = reason;
         request.completion.close();
       }
-    } finally {
-      lock.unlock();
     }
   }
 }
