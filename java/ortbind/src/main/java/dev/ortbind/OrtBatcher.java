@@ -128,7 +128,7 @@ public final class OrtBatcher implements AutoCloseable {
 
   /** Returns what it has done so far. */
   public OrtBatcherStatistics statistics() {
-    return OrtBatcherStatistics.of(Texts.pairs(handle.fetchTexts(RawBatcher::getStatistics)));
+    return new OrtBatcherStatistics(Texts.pairs(handle.fetchTexts(RawBatcher::getStatistics)));
   }
 
   /**

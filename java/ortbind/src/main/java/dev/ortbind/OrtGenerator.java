@@ -118,7 +118,7 @@ public final class OrtGenerator implements AutoCloseable {
 
   /** Returns what it has done so far, and its queue now. */
   public OrtGeneratorStatistics statistics() {
-    return OrtGeneratorStatistics.of(Texts.pairs(handle.fetchTexts(RawGenerator::getStatistics)));
+    return new OrtGeneratorStatistics(Texts.pairs(handle.fetchTexts(RawGenerator::getStatistics)));
   }
 
   /** Ends every open request as cancelled, and frees the cache. */
