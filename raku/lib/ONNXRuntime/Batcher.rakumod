@@ -6,7 +6,6 @@ use ONNXRuntime::Internal::Handle;
 use ONNXRuntime::Internal::Ports;
 use ONNXRuntime::Internal::Raw;
 use ONNXRuntime::Internal::Request;
-use ONNXRuntime::Internal::Text;
 use X::ONNXRuntime;
 
 #| The Promise of a request that a batcher has accepted.
@@ -118,25 +117,6 @@ class ONNXRuntime::Batcher is ONNXRuntime::Internal::RequestTarget {
         %all<padding-share> = %all<padded-tokens> && 1 - %all<tokens> / %all<padded-tokens>;
         %all.Map
     }
-}
-
-#| Gives a block the names of the inputs, their values and their count, as the core takes them.
-sub with-inputs($ports, %inputs, %shapes, &call --> Nil) is hidden-from-backtrace {
-    for %shapes.keys.grep({ %inputs{$_}:!exists }) -> $name {
-        refuse("there is a shape for '$name', but no such input is given");
-    }
-    collect-if-grown;
-    my (@values, @c-names);
-    LEAVE .close for @values;
-    my int64 @handles;
-    my int64 @addresses;
-    for %inputs.keys -> $name {
-        @values.push($ports.to-value($name, %inputs{$name}, shape => %shapes{$name}, :borrow));
-        @handles.push(handle-of(@values.tail));
-        @addresses.push($ports.name-address($name)
-            // +address-of(@c-names.push(c-string($name)).tail));
-    }
-    call(address-of(@addresses), address-of(@handles), +@handles);
 }
 
 sub create-batcher(@sessions, $ports, %named --> ONNXRuntime::Batcher) is export(:internal) {

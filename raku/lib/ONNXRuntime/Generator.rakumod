@@ -3,6 +3,7 @@ use ONNXRuntime::Generation;
 use ONNXRuntime::Internal::Call;
 use ONNXRuntime::Internal::Handle;
 use ONNXRuntime::Internal::Raw;
+use ONNXRuntime::Internal::Request;
 
 #| Generates tokens for any number of threads, whose requests join and leave one batch. A session's
 #| C<generator> method makes one. Closing it cancels every request that has not ended.
@@ -24,16 +25,12 @@ class ONNXRuntime::Generator is ONNXRuntime::Internal::Handle {
             my @sequences = .elems && .all ~~ Int ?? ($_,) !! .list;
             %options<stop-sequence> = @sequences.map({ id-list($_, 'a stop sequence') }).List;
         }
-        my @names = %inputs.keys.map({ $!ports.c-name($_) });
-        my @values;
-        LEAVE .close for @values;
-        @values.push($!ports.to-value($_, %inputs{$_})) for %inputs.keys;
-        my int64 @addresses = @names.map({ +address-of($_) });
-        my int64 @handles = @values.map(&handle-of);
         my int64 $generation;
-        with-request-options %options, -> |options {
-            ortbind_generator_submit(handle-of(self), address-of($ids), $ids.elems,
-                address-of(@addresses), address-of(@handles), +@names, |options, $generation)
+        with-inputs $!ports, %inputs, {}, -> |inputs {
+            with-request-options %options, -> |options {
+                ortbind_generator_submit(handle-of(self), address-of($ids), $ids.elems, |inputs,
+                    |options, $generation)
+            }
         }
         collectable adopt(ONNXRuntime::Generation, $generation, &ortbind_generation_close,
             generator => self)

@@ -107,6 +107,25 @@ class ONNXRuntime::Internal::Request {
     }
 }
 
+#| Gives a block the names of the inputs, their values and their count, as the core takes them.
+sub with-inputs($ports, %inputs, %shapes, &call --> Nil) is export is hidden-from-backtrace {
+    for %shapes.keys.grep({ %inputs{$_}:!exists }) -> $name {
+        refuse("there is a shape for '$name', but no such input is given");
+    }
+    collect-if-grown;
+    my (@values, @c-names);
+    LEAVE .close for @values;
+    my int64 @handles;
+    my int64 @addresses;
+    for %inputs.keys -> $name {
+        @values.push($ports.to-value($name, %inputs{$name}, shape => %shapes{$name}, :borrow));
+        @handles.push(handle-of(@values.tail));
+        @addresses.push($ports.name-address($name)
+            // +address-of(@c-names.push(c-string($name)).tail));
+    }
+    call(address-of(@addresses), address-of(@handles), +@handles);
+}
+
 # If one is refused, the later ones are closed too. The earlier ones are left to the collector.
 sub adopt-results(@handles, @kinds --> List) is export {
     my @values;
