@@ -178,6 +178,19 @@ final class GeneratorTest {
   }
 
   @Test
+  void theBuilderSizesTheCacheAndNamesTheLogits() {
+    var builder = OrtGenerator.builder(openWithKernels("decoder_concat"));
+    OrtGenerator generator = own(builder.maxSequences(3).maxTokens(10).prefillChunk(2).build());
+    // Three slots and the prompt's, in two buffers. A token has 4 tensors of 2 heads of 8 floats.
+    assertThat(generator.cacheBytes()).isEqualTo((3 + 1) * 2 * 10 * (4 * 2 * 8 * Float.BYTES));
+    assertGreedy(PROMPT, generator.submit(PROMPT, upTo(3)).await());
+
+    assertRefused(Code.INVALID_ARGUMENT, builder.prefillChunk(0)::build, "prefill_chunk");
+    assertRefused(
+        Code.UNKNOWN_NAME, builder.prefillChunk(2).logitsOutput("scores")::build, "scores");
+  }
+
+  @Test
   void refusesBadSettingsAndRequestsWithTheirCause() {
     var builder = OrtGenerator.builder(openWithKernels("decoder_concat")).maxTokens(6);
     OrtGenerator generator = own(builder.build());

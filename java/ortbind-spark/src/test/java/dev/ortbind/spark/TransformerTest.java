@@ -117,6 +117,16 @@ class TransformerTest extends LocalTest {
   }
 
   @Test
+  void theDeviceAndItsOptionsReachTheSession() {
+    try (var stage = transformer("linear").setDevice("abacus")) {
+      assertJobFails(stage.transform(ones()), "abacus");
+    }
+    try (var stage = transformer("linear").setDevice("cpu").setProviderOption("device_id", "1")) {
+      assertJobFails(stage.transform(ones()), "device_id");
+    }
+  }
+
+  @Test
   void aDamagedFolderIsRefused(@TempDir Path folder) throws IOException {
     String path = folder.toString();
     assertRefused(() -> OrtTransformer.load(path), INVALID_MODEL, path, "metadata");
