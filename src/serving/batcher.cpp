@@ -50,9 +50,10 @@ int64_t workers_for(const Session& session) {
   if (const int64_t width = session.intra_op_threads(); width > 0) {
     return std::max<int64_t>(cores / width, 1);
   }
-  // Each run may spread over all cores, but few operators are large enough to fill them.
+  // Each run may spread over all cores, but few operators are large enough to fill many. With few
+  // cores, a second run would only take one from ORT's threads, for which the first run then waits.
   constexpr int64_t kCoresForEachRun = 4;
-  return std::min(cores, std::max(cores / kCoresForEachRun, kOverlapping));
+  return (cores + kCoresForEachRun - 1) / kCoresForEachRun;
 }
 
 void warn_unless_empty(bool is_about_padding, const std::string& reason) {
