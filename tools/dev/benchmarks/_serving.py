@@ -2,7 +2,6 @@
 
 import math
 import os
-import random
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,16 +39,6 @@ def limits(*batch_tokens: int) -> dict[str, Side]:
     largest = max(batch_tokens, default=0)
     wide = native("limit/batches", lanes=1, intra_op_threads=CORES, batch_tokens=largest)
     return {**narrow, f"{LIMIT}, wide": wide}
-
-
-def query_lengths(count: int) -> list[int]:
-    return random.Random(1).choices(range(6, 15), k=count)
-
-
-def sentence_lengths(count: int) -> list[int]:
-    """Log-normal, with a median of 22 tokens. One in twenty has more than 75."""
-    draw = random.Random(1).lognormvariate
-    return [min(max(round(draw(math.log(22), 0.75)), 4), 256) for _ in range(count)]
 
 
 def texts(lengths: Sequence[int]) -> Settings:

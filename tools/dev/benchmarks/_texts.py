@@ -8,18 +8,23 @@ from collections.abc import Iterable
 from tools.dev import real_models
 
 
-def queries(count: int) -> list[str]:
-    """Of 6 to 14 tokens."""
+def query_lengths(count: int) -> list[int]:
     chance = random.Random(1)
-    return _texts(chance.randint(6, 14) for _ in range(count))
+    return [chance.randint(6, 14) for _ in range(count)]
+
+
+def sentence_lengths(count: int) -> list[int]:
+    """Log-normal, with a median of 22 tokens. One in twenty has more than 75."""
+    chance = random.Random(1)
+    return [min(256, max(4, round(22 * math.exp(chance.gauss(0, 0.75))))) for _ in range(count)]
+
+
+def queries(count: int) -> list[str]:
+    return _texts(query_lengths(count))
 
 
 def sentences(count: int) -> list[str]:
-    """Log-normal, with a median of 22 tokens."""
-    chance = random.Random(1)
-    return _texts(
-        min(256, max(4, round(22 * math.exp(chance.gauss(0, 0.75))))) for _ in range(count)
-    )
+    return _texts(sentence_lengths(count))
 
 
 def _texts(lengths: Iterable[int]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tools.dev import real_models
-from tools.dev.benchmarks import EFFORT, Benchmark, Row, _generation, _serving, _workers
+from tools.dev.benchmarks import EFFORT, Benchmark, Row, _generation, _serving, _texts, _workers
 from tools.dev.benchmarks._peers import LIMIT, OF_THE_LIMIT
 from tools.dev.benchmarks._race import OURS, Schedule, Times, launch, race, time_rounds
 from tools.dev.benchmarks._workers import Settings, Side, java, native
@@ -19,7 +19,7 @@ def callers(target: Target) -> Iterator[Row]:
         name: java("Serving.Batched", callers=count, virtual="true", repeats=1)
         for name, count in ((OURS, FACTOR * _serving.CALLERS), (USUAL, _serving.CALLERS))
     }
-    work = _serving.texts(_serving.query_lengths(FACTOR * _serving.CALLERS))
+    work = _serving.texts(_texts.query_lengths(FACTOR * _serving.CALLERS))
     name = f"all-MiniLM-L6-v2, {FACTOR * _serving.CALLERS} callers"
     return _compare(target, name, sides, work, dict.fromkeys(sides, FACTOR * _serving.CALLERS))
 
