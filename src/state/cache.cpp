@@ -159,6 +159,12 @@ int64_t Cache::count_tokens(Request& request) const {
 
 void Cache::check_encoder_output(Request& request) {
   const Feed* feed = encoder_output_ != nullptr ? request.feed_of(*encoder_output_) : nullptr;
+  // Only the first run reads it, so later ones may bind an empty stand-in.
+  if (feed != nullptr && lengths().length == 0 && feed->tensor() != nullptr &&
+      feed->tensor()->count() == 0) {
+    fail(Code::kUnsupported, encoder_output_->title(),
+         " is empty, so the decoder has nothing to attend to");
+  }
   if (feed == nullptr || feed->bound == nullptr ||
       contents_.encoder_output.lock() == *feed->bound) {
     return;

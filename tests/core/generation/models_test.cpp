@@ -125,6 +125,9 @@ TEST_F(Seq2SeqWithKernels, RefusesAMissingOrMisshapenEncoderOutput) {
     EXPECT_ERROR(generator.submit_with({{"encoder_hidden_states", wrong}}, {3}),
                  Code::kShapeMismatch, "encoder_hidden_states");
   }
+  const Tensor empty = Tensor::allocate(Memory::cpu(), kFloat, {1, 0, 16});
+  EXPECT_ERROR(generator.submit_with({{"encoder_hidden_states", empty}}, {3}).wait(),
+               Code::kUnsupported, "encoder_hidden_states", "is empty");
 }
 
 }  // namespace

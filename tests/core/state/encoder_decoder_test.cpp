@@ -104,6 +104,16 @@ TEST_F(EncoderDecoderWithKernels, TruncatesOnlyItsOwnHalfButForksAndReordersBoth
   EXPECT_TRUE(near(feed(fork, {{7}, {8}}), plain(5, {{3, 1, 7}, {3, 1, 8}})));
 }
 
+TEST_F(EncoderDecoderWithKernels, RefusesAnEmptyEncoderOutputOnlyWhereItWouldBeRead) {
+  const Tensor empty = Tensor::allocate(device_memory(), kFloat, {1, 0, 16});
+  decoder.bind_input("encoder_hidden_states", empty);
+  EXPECT_ERROR(feed(decoder, {{3}}), Code::kUnsupported, "encoder_hidden_states", "is empty");
+  listen(decoder, 5);
+  feed(decoder, {{3}});
+  decoder.bind_input("encoder_hidden_states", empty);
+  EXPECT_TRUE(near(feed(decoder, {{1}}), plain(5, {{3, 1}})));
+}
+
 TEST_F(EncoderDecoderWithKernels, RefusesABranchThatDisagreesWithTheCache) {
   listen(decoder, 5);
   decoder.bind_input("use_cache_branch", Tensor::of({true}));
