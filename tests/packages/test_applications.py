@@ -4,8 +4,10 @@ import json
 import re
 import shutil
 import urllib.request
+from urllib.error import HTTPError
 
 import numpy as np
+import pytest
 
 from tests.packages.test_maven import local_repository
 from tools.dev import jdk, maven, real_models, text_models
@@ -65,6 +67,8 @@ def test_a_spring_boot_service_embeds_on_loopback(plain, dist, tmp_path):
             np.testing.assert_allclose(vectors, python["vectors"], atol=1e-4)
             served = fetch(f"{address}/actuator/metrics/ortbind.requests?tag=outcome:succeeded")
             assert served["measurements"][0]["value"] == len(vectors)
+            with pytest.raises(HTTPError, match="400"):
+                fetch(f"{address}/embed", b"[null]")
         finally:
             service.terminate()
         assert "Graceful shutdown complete" in service.stdout.read()
