@@ -2,11 +2,26 @@
 
 import time
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from tools.dev import discovery, planning, process, time_limit
+from tools.dev import discovery, lanes, planning, process, time_limit
+from tools.dev.planning import Step
 from tools.dev.process import DevError
 from tools.dev.suites import Counts, Request, Suite
+
+
+class Outcome(NamedTuple):
+    """How one suite ended on one target. As text, it is a line of the summary."""
+
+    step: Step
+    counts: Counts
+    seconds: float
+
+    def __str__(self) -> str:
+        verdict = "FAILED" if self.counts.failed else "ok" if self.counts.passed else "SKIPPED"
+        return f"{verdict:8}{self.step!s:32}{self.seconds:7.1f} s   {self.counts}"
 
 
 def known_suites() -> dict[str, Suite]:
@@ -19,21 +34,30 @@ def run(
 ) -> int:
     """Runs every planned suite, whatever the earlier ones did, and returns the exit status."""
     may_skip = on is None and not process.in_ci()
-    total = Counts()
-    summary = []
-    for step in planning.plan("suite", known, names, on):
-        print(f"\n== {step}", flush=True)
-        start = time.monotonic()
-        if obstacle := step.obstacle():
-            print(obstacle)
-            counts = Counts(skipped=1) if may_skip else Counts(failed=1)
-        else:
-            counts = _run_suite(known[step.name], Request(step.target or "cpu", arguments))
-        total += counts
-        verdict = "FAILED" if counts.failed else "ok" if counts.passed else "SKIPPED"
-        summary.append(f"{verdict:8}{step!s:32}{time.monotonic() - start:7.1f} s   {counts}")
-    print("", *summary, "", total, sep="\n")
+    steps = planning.plan("suite", known, names, on)
+    jobs: dict[str, list[Callable[[], Outcome]]] = {}
+    for step in steps:
+        suite = known[step.name]
+        lane = suite.lane if process.jobs() > 1 else "only"
+        jobs.setdefault(lane, []).append(partial(_run_step, step, suite, arguments, may_skip))
+    first, *others = jobs.values()
+    outcomes = lanes.run([first, *others]) if others else [job() for job in first]
+
+    outcomes.sort(key=lambda outcome: steps.index(outcome.step))
+    total = sum((outcome.counts for outcome in outcomes), Counts())
+    print("", *outcomes, "", total, sep="\n")
     return 1 if total.failed or not total.passed else 0
+
+
+def _run_step(step: Step, suite: Suite, arguments: Sequence[str], may_skip: bool) -> Outcome:
+    print(f"\n== {step}", flush=True)
+    start = time.monotonic()
+    if obstacle := step.obstacle():
+        print(obstacle)
+        counts = Counts(skipped=1) if may_skip else Counts(failed=1)
+    else:
+        counts = _run_suite(suite, Request(step.target or "cpu", arguments))
+    return Outcome(step, counts, time.monotonic() - start)
 
 
 def _run_suite(suite: Suite, request: Request) -> Counts:

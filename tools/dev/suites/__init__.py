@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 from xml.etree import ElementTree
 
 from tools.dev import targets
@@ -47,6 +48,9 @@ class Suite:
 
     A run that raises, or in which nothing passes, counts as a failure. So does one that takes more
     than `minutes`, which must allow for fetching and building everything on a slow, busy machine.
+
+    The suites of one lane take turns, and the lanes run side by side. A suite that compiles or runs
+    the classes in java/ must be in the lane "java", since all share Maven's output folders.
     """
 
     summary: str
@@ -54,6 +58,7 @@ class Suite:
     targets: Sequence[str] = ()
     default: bool = True
     minutes: float = 30
+    lane: Literal["java", "other"] = "java"
 
 
 def junit_counts(reports: Iterable[Path], status: int) -> Counts:

@@ -10,4 +10,4 @@ def run(request: Request) -> Counts:
     return pytest_runner.run("tests/cli", request.arguments, env)
 
 
-SUITE = Suite("the ortbind command", run, targets.ALL)
+SUITE = Suite("the ortbind command", run, targets.ALL, lane="other")

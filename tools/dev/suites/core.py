@@ -8,4 +8,4 @@ def run(request: Request) -> Counts:
     return gtest.run(request, variant="asan")
 
 
-SUITE = Suite("GoogleTest under ASan and UBSan", run, targets.ALL)
+SUITE = Suite("GoogleTest under ASan and UBSan", run, targets.ALL, lane="other")

@@ -14,4 +14,6 @@ def run(request: Request) -> Counts:
     return gtest.run(chosen, variant="asan", target=cuda_sim.prepare(cuda_sim.NEWEST_CUDA))
 
 
-SUITE = Suite("the CUDA tests with the newest provider, on CUDA 13", run, ["cuda-sim"])
+SUITE = Suite(
+    "the CUDA tests with the newest provider, on CUDA 13", run, ["cuda-sim"], lane="other"
+)

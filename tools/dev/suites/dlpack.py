@@ -9,4 +9,4 @@ def run(request: Request) -> Counts:
     return pytest_runner.run("tests/core/providers/test_dlpack.py", request.arguments, env)
 
 
-SUITE = Suite("DLPack against numpy", run, ["cpu", "cuda-sim", "cuda"])
+SUITE = Suite("DLPack against numpy", run, ["cpu", "cuda-sim", "cuda"], lane="other")

@@ -33,4 +33,4 @@ def run(_request: Request) -> Counts:
     return counts
 
 
-SUITE = Suite("what the core's library exports and links", run)
+SUITE = Suite("what the core's library exports and links", run, lane="other")

@@ -126,4 +126,4 @@ def _command(name: str) -> process.Command:
     return [FOLDER / f"bin/{name}_fuzzer", *FLAGS]
 
 
-SUITE = Suite("libFuzzer on each parser, briefly", run)
+SUITE = Suite("libFuzzer on each parser, briefly", run, lane="other")

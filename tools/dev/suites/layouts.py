@@ -10,4 +10,6 @@ def run(request: Request) -> Counts:
     return pytest_runner.run("tests/layouts", arguments, env)
 
 
-SUITE = Suite("random layouts of state, and the advice of refusals", run, ("cpu", "webgpu"))
+SUITE = Suite(
+    "random layouts of state, and the advice of refusals", run, ("cpu", "webgpu"), lane="other"
+)

@@ -8,4 +8,4 @@ def run(request: Request) -> Counts:
     return pytest_runner.run("tests/packages", request.arguments)
 
 
-SUITE = Suite("new projects on the packages for this platform", run, minutes=120)
+SUITE = Suite("new projects on the packages for this platform", run, minutes=120, lane="other")

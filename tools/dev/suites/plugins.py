@@ -23,4 +23,4 @@ def run(request: Request) -> Counts:
     return pytest_runner.run("tests/core/providers/test_plugin.py", request.arguments, env)
 
 
-SUITE = Suite("real plugin providers", run, list(PLUGINS))
+SUITE = Suite("real plugin providers", run, list(PLUGINS), lane="other")

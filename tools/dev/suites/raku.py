@@ -74,4 +74,4 @@ def _references() -> Path:
     return folder
 
 
-SUITE = Suite("the Raku distribution and its audio example", run, targets.ALL)
+SUITE = Suite("the Raku distribution and its audio example", run, targets.ALL, lane="other")

@@ -35,4 +35,6 @@ def _require_every_type() -> None:
             raise DevError(f"no case of the sample has the types {sorted(missing)} in its {side}")
 
 
-SUITE = Suite("ONNX backend cases of every type, from Raku", run, ("cpu", "webgpu", "cuda"))
+SUITE = Suite(
+    "ONNX backend cases of every type, from Raku", run, ("cpu", "webgpu", "cuda"), lane="other"
+)

@@ -18,4 +18,4 @@ def run(request: Request) -> Counts:
         return junit_counts(Path(scratch).glob("*.xml"), result.returncode)
 
 
-SUITE = Suite("the CUDA simulator's own tests", run, ["cuda-sim"])
+SUITE = Suite("the CUDA simulator's own tests", run, ["cuda-sim"], lane="other")

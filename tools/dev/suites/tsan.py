@@ -11,4 +11,4 @@ def run(request: Request) -> Counts:
     return gtest.run(replace(request, arguments=arguments), variant="tsan")
 
 
-SUITE = Suite("the concurrent GoogleTest tests under TSan", run, ["cpu", "cuda-sim"])
+SUITE = Suite("the concurrent GoogleTest tests under TSan", run, ["cpu", "cuda-sim"], lane="other")

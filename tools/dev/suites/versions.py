@@ -35,4 +35,6 @@ def _versions(target: str) -> list[tuple[Path, Sequence[str]]]:
     ]
 
 
-SUITE = Suite("the core's tests on other versions of ONNX Runtime", run, ("cpu", "webgpu"))
+SUITE = Suite(
+    "the core's tests on other versions of ONNX Runtime", run, ("cpu", "webgpu"), lane="other"
+)
