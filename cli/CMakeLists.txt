@@ -76,7 +76,8 @@ target_link_libraries(
 
 # Most compile time goes into shared headers. Debug builds, which the linter reads, stay apart.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
-  set_target_properties(ortbind_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(ortbind_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                                               UNITY_BUILD_RELOCATABLE ON)
   # The last two include Windows's headers, whose macros would reach the rest.
   set_source_files_properties(main.cpp check/cuda_stream.cpp npz/zip.cpp
                               PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

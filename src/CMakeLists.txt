@@ -21,7 +21,9 @@ if(ORTBIND_SANITIZE)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${layer}")
   endforeach()
 elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
-  set_target_properties(ortbind PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # A relocatable unit names no folder of this checkout, so that ccache finds it from another.
+  set_target_properties(ortbind PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                                           UNITY_BUILD_RELOCATABLE ON)
   target_compile_options(ortbind PRIVATE "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 endif()
 
