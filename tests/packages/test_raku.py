@@ -15,21 +15,21 @@ from tools.dev.paths import DEPS, ROOT
 
 # The distribution depends on nothing, so zef has no reason to ask an ecosystem.
 OFFLINE = ["--/depends", "--/build-depends", "--/test-depends", "--/fez", "--/rea"]
+# Zef compiles itself into the home folder, which takes most of a minute, so that is kept.
+HOME = DEPS / "cache/zef-home"
 
 
 def install(machine, name, source, **more):
     """Returns the command that runs a script of the sample project, and its variables."""
     programs = raku.programs()
     modules = f"inst#{machine.folder / name}"
-    # Zef compiles itself into the home folder, which takes most of a minute, so that is kept.
-    home = DEPS / "cache/zef-home"
-    home.mkdir(parents=True, exist_ok=True)
-    shutil.rmtree(home / ".zef", ignore_errors=True)
-    variables = {"HOME": home, "PATH": f"{programs}:{machine.env['PATH']}"}
+    HOME.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(HOME / ".zef", ignore_errors=True)
+    variables = {"HOME": HOME, "PATH": f"{programs}:{machine.env['PATH']}"}
     machine.run(
         programs / "zef", "install", *OFFLINE, f"--to={modules}", source, **variables, **more
     )
-    shutil.rmtree(home / ".zef", ignore_errors=True)
+    shutil.rmtree(HOME / ".zef", ignore_errors=True)
     variables["ORTBIND_ONNXRUNTIME"] = machine.onnxruntime
     project = machine.project("raku", f"scripts for {name}")
     return lambda script: [programs / "raku", "-I", modules, project / script], variables
@@ -60,7 +60,8 @@ def from_git(awkward, git_url):
         GIT_CONFIG_VALUE_0=url,
         TMPDIR=temporary,
         ORTBIND_ONNXRUNTIME_INCLUDE_DIR=onnxruntime.headers(),
-        CMAKE_CXX_COMPILER_LAUNCHER=cmake.ccache().replace(str(ROOT) + ";", f"{temporary};"),
+        # Zef builds in the home folder, under a name that changes with each commit.
+        CMAKE_CXX_COMPILER_LAUNCHER=cmake.ccache().replace(f"base_dir={ROOT}", f"base_dir={HOME}"),
     )
     shutil.rmtree(temporary)
     return installed
