@@ -56,7 +56,9 @@ sub poll(Int $polled) {
     my int64 @tags;
     @tags[TAGS_PER_POLL - 1] = 0;
     loop {
-        for ^get-int(&ortbind_completion_queue_poll, $polled, -1, address-of(@tags), TAGS_PER_POLL) -> $index {
+        my $count = get-int(&ortbind_completion_queue_poll, $polled, -1, address-of(@tags),
+            TAGS_PER_POLL);
+        for ^$count -> $index {
             my $tag = @tags[$index];
             $tag < 0 ?? $lock.protect({ %vows{$tag}:delete }).keep(True) !! finish($tag);
         }
