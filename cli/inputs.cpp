@@ -15,6 +15,15 @@
 namespace ortbind::cli {
 namespace {
 
+Tensor as_stored(const npy::Array& array) {
+  if (array.type == ElementType::kString) {
+    return Tensor::of_strings(array.strings, array.shape);
+  }
+  Tensor tensor = Tensor::allocate(Memory::cpu(), array.type, array.shape);
+  tensor.write_bytes(array.bytes);
+  return tensor;
+}
+
 /// Converts from whichever of the C++ types the array holds.
 template <class T, class... Others>
 Tensor convert(const npy::Array& array, ElementType type) {
@@ -23,11 +32,17 @@ Tensor convert(const npy::Array& array, ElementType type) {
                              array.bytes.size() / sizeof(T));
     return Tensor::create(Memory::cpu(), type, array.shape, elements);
   }
-  if constexpr (sizeof...(Others) == 0) {
-    throw std::runtime_error("it holds " + std::string(name_of(array.type)) +
-                             ", and the model expects " + std::string(name_of(type)));
-  } else {
+  if constexpr (sizeof...(Others) > 0) {
     return convert<Others...>(array, type);
+  } else {
+    if (array.type == ElementType::kString || array.type == ElementType::kComplex64 ||
+        array.type == ElementType::kComplex128) {
+      throw std::runtime_error("it holds " + std::string(name_of(array.type)) +
+                               ", and the model expects " + std::string(name_of(type)));
+    }
+    // What is left are narrow types such as bfloat16 and int4, whose values a float holds exactly.
+    const std::vector<float> values = as_stored(array).to_vector<float>();
+    return Tensor::create(Memory::cpu(), type, array.shape, std::span(values));
   }
 }
 
@@ -37,12 +52,7 @@ Tensor to_tensor(const npy::Array& array, ElementType type) {
                    std::uint16_t, std::uint32_t, std::uint64_t, Float16, float, double>(array,
                                                                                         type);
   }
-  if (type == ElementType::kString) {
-    return Tensor::of_strings(array.strings, array.shape);
-  }
-  Tensor tensor = Tensor::allocate(Memory::cpu(), type, array.shape);
-  tensor.write_bytes(array.bytes);
-  return tensor;
+  return as_stored(array);
 }
 
 /// An optional that has content becomes that content.
@@ -92,8 +102,9 @@ Value read_value(const Source& source, const Side& side) {
     }
     const StoredValue stored = source.read();
     if (stored.kind != port.kind && port.kind != Kind::kOptional) {
-      throw std::runtime_error("that is " + port.description +
-                               ", which no .npy file can hold; give a .pb file");
+      throw std::runtime_error("that is " + port.description + ", which no " +
+                               (source.is_literal ? "literal" : ".npy file") +
+                               " can hold; give a .pb file");
     }
     Value value = to_value(stored, port, side.is_input || source.is_literal);
     const ElementType type = type_in(stored);

@@ -30,13 +30,15 @@ std::uint64_t most_unpacked(const Arguments& arguments) {
   return arguments.most_unpacked_mib << 20U;
 }
 
+const std::string& input_collection(const Arguments& arguments) {
+  return arguments.test_data.empty() ? arguments.inputs_from : arguments.test_data;
+}
+
 void bind_given_inputs(Binding& binding, const Session& session, const Arguments& arguments) {
   const Side side = Side::inputs_of(session);
-  const std::string& from =
-      arguments.test_data.empty() ? arguments.inputs_from : arguments.test_data;
   std::set<std::string> given;
-  for (const Source& source :
-       find_sources(side, arguments.inputs, from, most_unpacked(arguments))) {
+  for (const Source& source : find_sources(side, arguments.inputs, input_collection(arguments),
+                                           most_unpacked(arguments))) {
     binding.bind_input(source.port.name, read_value(source, side));
     given.insert(source.port.name);
   }
@@ -67,11 +69,14 @@ void refuse_overwriting(const Source& expected, const Side& side, const Argument
 }
 
 std::map<std::string, Value> read_expected(const Session& session, const Arguments& arguments) {
-  const Side side = Side::outputs_of(session);
   const std::string& from =
       arguments.test_data.empty() ? arguments.expected_from : arguments.test_data;
-  if (std::error_code ignored;
-      std::filesystem::equivalent(as_path(from), as_path(arguments.output_dir), ignored)) {
+  std::error_code ignored;
+  Side side = Side::outputs_of(session);
+  // Or an input would be compared with itself.
+  side.takes_unnamed_array =
+      !std::filesystem::equivalent(as_path(from), as_path(input_collection(arguments)), ignored);
+  if (std::filesystem::equivalent(as_path(from), as_path(arguments.output_dir), ignored)) {
     throw UsageError("--output-dir is the folder of the expected outputs; give another one");
   }
   const auto sources = find_sources(side, arguments.expected, from, most_unpacked(arguments));

@@ -100,7 +100,8 @@ std::vector<Source> sources_in_archive(const Path& file, const Side& side,
   for (const std::string& name : names) {
     const Port* port = port_with_name(side.ports, name);
     // numpy's name for an array that was saved without one.
-    if (names.size() == 1 && side.ports.size() == 1 && name == "arr_0") {
+    if (side.takes_unnamed_array && names.size() == 1 && side.ports.size() == 1 &&
+        name == "arr_0") {
       port = side.ports.data();
     }
     if (port != nullptr) {
@@ -152,13 +153,20 @@ std::optional<std::size_t> number_of_file(const Path& file, const Side& side) {
 }
 
 /// Reports a file that looks as if it were meant for a port, and is not read.
-void check_unread(const Path& file, const Side& side) {
+void check_unread(const Path& file, const Side& side, const std::vector<Source>& sources) {
   const std::string name = as_text(file.filename());
+  const Port* port = port_with_stem(side.ports, as_text(file.stem()));
   if (file.extension() == ".pb" && !number_of_file(file, {!side.is_input, {}, {}})) {
     report_stray(side, name + ", which is not named " + side.noun() + "_N.pb,");
-  } else if (file.extension() == ".json" && !side.is_input &&
-             port_with_stem(side.ports, as_text(file.stem())) != nullptr) {
+  } else if (port != nullptr && file.extension() == ".json" && !side.is_input) {
     throw std::runtime_error(name + " cannot be compared; give that output as a .pb file");
+  } else if (port != nullptr && !has_source(sources, *port) && !is_directory(file)) {
+    const std::string message = name + " is not read from a folder; save it as " +
+                                as_text(file.stem()) + ".npy or " + side.noun() + "_N.pb";
+    if (!side.is_input) {
+      throw std::runtime_error(message);
+    }
+    print_note(message);
   }
 }
 
@@ -166,6 +174,7 @@ std::vector<Source> sources_in_folder(const Path& folder, const Side& side) {
   std::vector<Path> files(std::filesystem::directory_iterator(folder), {});
   std::ranges::sort(files);
   std::vector<Source> sources;
+  std::vector<Path> unread;
   for (const Path& file : files) {
     const std::string stem = as_text(file.stem());
     if (const std::optional<std::size_t> number = number_of_file(file, side)) {
@@ -173,13 +182,16 @@ std::vector<Source> sources_in_folder(const Path& folder, const Side& side) {
     } else if (stem.starts_with('.')) {
       continue;
     } else if (file.extension() != ".npy") {
-      check_unread(file, side);
+      unread.push_back(file);
     } else if (const Port* found = port_with_stem(side.ports, stem)) {
       sources.push_back({*found, as_text(file), false,
                          [file, port = *found] { return read_value_file(file, port, 0); }});
     } else if (port_with_stem(side.others, stem) == nullptr) {
       report_stray(side, "the array " + as_text(file.filename()));
     }
+  }
+  for (const Path& file : unread) {
+    check_unread(file, side, sources);
   }
   if (sources.empty() && std::filesystem::is_directory(folder / "test_data_set_0")) {
     throw std::runtime_error("give one of the test_data_set folders in it");

@@ -20,6 +20,8 @@ struct Side {
   std::vector<Port> ports;
   /// The ports of the other side, whose arrays may stand in the same archive or folder.
   std::vector<Port> others;
+  /// Whether an archive's only array, if it has no name, is meant for the side's only port.
+  bool takes_unnamed_array = true;
 
   [[nodiscard]] std::string noun() const { return is_input ? "input" : "output"; }
 };

@@ -137,6 +137,27 @@ def test_no_mistake_passes_for_a_match(cli, flags, status, cause):
     assert cause in cli.fail(*words, *flags.split(), status=status)
 
 
+@pytest.mark.parametrize(
+    "flags", ["--test-data=a.npz", "--inputs-from=a.npz --expect-from=./a.npz"]
+)
+def test_an_unnamed_input_is_not_also_the_expected_output(cli, flags):
+    np.savez(cli.folder / "a.npz", ROWS)
+    np.savez(cli.folder / "b.npz", ROWS)
+    words = cli.on("run", "identity_float32")
+    assert '"arr_0" is no output' in cli.fail(*words, *flags.split())
+    assert outcome(cli, *words, "--inputs-from=a.npz", "--expect-from=b.npz")["y"]["matches"]
+
+
+@pytest.mark.parametrize("stray", ["shape.npz", "shape.NPY", "shape.txt"])
+def test_an_outputs_only_file_is_not_passed_over(cli, tmp_path, stray):
+    np.save(tmp_path / "y.npy", ROWS)
+    (tmp_path / stray).touch()
+    words = [*cli.on("run", "measure", {"x": ROWS}), "--expect-from", tmp_path]
+    assert f"{stray} is not read from a folder; save it as shape.npy" in cli.fail(*words)
+    np.save(tmp_path / "shape.npy", [3, 2])
+    assert outcome(cli, *words)["shape"]["matches"]
+
+
 def test_an_empty_path_does_not_turn_the_comparison_off(cli):
     assert "empty" in cli.fail(*cli.on("run", "linear", {"x": ROWS}), "--expect-from", "", status=2)
 

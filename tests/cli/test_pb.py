@@ -46,7 +46,8 @@ def test_every_type_is_read_from_raw_data_and_from_its_own_field(cli, name, enco
 def test_the_types_that_numpy_lacks_are_read(cli, name, encode):
     values = [1, 7, 0, 2, 3] if name == "uint4" else [1, -8, 0, 2, -3]
     dtype = helper.tensor_dtype_to_np_dtype(getattr(TensorProto, name.upper()))
-    assert run_on(cli, f"widen_{name}", encode(np.array(values, dtype))).tolist() == values
+    for model in (f"widen_{name}", "identity_float32", "identity_int64"):
+        assert run_on(cli, model, encode(np.array(values, dtype))).tolist() == values
 
 
 def test_strings_scalars_and_empty_tensors_are_read(cli):

@@ -138,6 +138,7 @@ def test_a_wrong_shape_names_both_shapes(cli):
 
 def test_a_sequence_input_is_refused(cli):
     assert "no .npy file can hold" in cli.fail(*cli.on("run", "sequence_append", {"items": ROW}))
+    assert "no literal can hold" in cli.fail(*cli.on("run", "sequence_append"), "--input=items=[1]")
 
 
 @pytest.mark.parametrize(
