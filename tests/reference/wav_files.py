@@ -19,6 +19,8 @@ SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "
 # With 12,347 Hz there are more phases than filters.
 RATES = (8_000, 11_025, 12_347, 22_050, 44_100, 48_000, 192_000)
 DATA = 36
+# An ID3v2.3 tag with 200 bytes of padding. Its length has seven bits to a byte.
+ID3 = b"ID3\3\0\0" + bytes([0, 0, 1, 72]) + bytes(200)
 
 
 def encode(samples: np.ndarray, rate: int = RATE, subtype: str = "PCM_16", **form: str) -> bytes:
@@ -69,6 +71,7 @@ def untidy_files(plain: bytes) -> dict[str, bytes]:
         "no-padding": riff(form, note[:-1], data),
         "data-first": riff(data, form),
         "tag-at-the-end": plain + b"TAG" + bytes(125),
+        "tag-at-the-start": ID3 + plain,
         "12-bit": patched(plain, 34, "<H", 12),
         "wrong-riff-length": patched(plain, 4, "<I", 7),
         "only-data-length-unset": patched(plain, DATA + 4, "<I", 0),
@@ -112,6 +115,9 @@ def bad_files(plain: bytes) -> dict[str, tuple[bytes, str]]:
             f"other-{number}": (encode(samples, 8000, subtype, format=container), name)
             for number, (name, (container, subtype)) in enumerate(others.items())
         },
+        "tagged-mp3": (ID3 + encode(samples, 8000, "MPEG_LAYER_III", format="MP3"), "is MP3"),
+        "tagged-flac": (ID3 + encode(samples, format="FLAC"), "is FLAC"),
+        "cut-in-tag": (ID3[:50], "an ID3 tag"),
         "big-endian": (encode(samples, endian="BIG"), "RIFX"),
         "nothing": (b"", "it is empty"),
         "text": (b"This is no recording.", "not a WAV file"),

@@ -32,7 +32,7 @@ my constant %COMPRESSED =
 
 # The name of a format, an offset, and what its files have there.
 my constant @OTHER-FORMATS =
-    ('MP3', 0, 'ID3'), ('FLAC', 0, 'fLaC'), ('Ogg', 0, 'OggS'), ('MP4 or M4A', 4, 'ftyp'),
+    ('FLAC', 0, 'fLaC'), ('Ogg', 0, 'OggS'), ('MP4 or M4A', 4, 'ftyp'),
     ('WebM or Matroska', 0, "\x1A\x45\xDF\xA3"), ('AIFF', 8, 'AIF'), ('CAF', 0, 'caff'),
     ('Sun AU', 0, '.snd'), ('AMR', 0, '#!AMR'), ('NIST SPHERE', 0, 'NIST_1A'), ('AVI', 8, 'AVI '),
     ('WMA', 0, "\x30\x26\xB2\x75"), ('WavPack', 0, 'wvpk'), ('Wave64', 0, 'riff'),
@@ -44,9 +44,11 @@ sub refuse-audio(Str $message) is export {
 }
 
 sub read-wav-header(IO::Handle $handle, Int $size --> Wav) is export {
-    my $riff = read-at($handle, 0, 12);
-    check-signature($riff);
-    my %chunks = find-chunks($handle, $size, $riff.read-uint32(4, LittleEndian) + 8 == $size);
+    my $tag = tag-length(read-at($handle, 0, 10));
+    my $riff = read-at($handle, $tag, 12);
+    check-signature($riff, $tag > 0);
+    my $is-finished = $tag + 8 + $riff.read-uint32(4, LittleEndian) == $size;
+    my %chunks = find-chunks($handle, $tag + 12, $size, $is-finished);
     my %format = read-format(read-at($handle, %chunks{'fmt '}.key, %chunks{'fmt '}.value min 40));
     my ($start, $length) = %chunks<data>.kv;
     my $frames = $length div (%format<width> * %format<channels>);
@@ -64,12 +66,20 @@ sub has-text(Blob $bytes, Int $offset, Str $text --> Bool) {
         && $bytes.subbuf($offset, $text.codes).decode('latin-1') eq $text
 }
 
-sub check-signature(Blob $start --> Nil) {
+#| The length of the ID3v2 tag that a tagging program can put before any format, or else 0.
+sub tag-length(Blob $header --> Int) {
+    return 0 unless $header.elems == 10 && has-text($header, 0, 'ID3');
+    my $footer = $header[5] +& 0x10 ?? 10 !! 0;
+    10 + :128[$header.subbuf(6, 4).list.map(* +& 0x7F)] + $footer
+}
+
+sub check-signature(Blob $start, Bool $is-tagged --> Nil) {
     return if has-text($start, 8, 'WAVE') && <RIFF RF64 BW64>.first({ has-text($start, 0, $_) });
-    refuse-audio('it is empty') unless $start.elems;
+    refuse-audio('it is empty') unless $start.elems || $is-tagged;
     with @OTHER-FORMATS.first({ has-text($start, .[1], .[2]) }) {
         refuse-audio("its format is {.head}; convert it to WAV");
     }
+    refuse-audio('it has an ID3 tag, as an MP3 does, and is not a WAV file') if $is-tagged;
     refuse-audio('it is not a WAV file');
 }
 
@@ -81,9 +91,9 @@ sub chunk-at(IO::Handle $handle, Int $offset --> List) {
 }
 
 #| The chunks "fmt " and "data", each as a Pair of the offset and the length of its contents.
-sub find-chunks(IO::Handle $handle, Int $size, Bool $is-finished --> Hash) {
+sub find-chunks(IO::Handle $handle, Int $start, Int $size, Bool $is-finished --> Hash) {
     my %chunks;
-    my $offset = 12;
+    my $offset = $start;
     my $wide-length;
     for ^MOST-CHUNKS {
         my ($name, $length) = chunk-at($handle, $offset);
