@@ -102,7 +102,9 @@ final class GenerationDefaults {
     generation.number("repetition_penalty").ifPresent(sampling::repetitionPenalty);
     if (generation.flag("do_sample").orElse(false)) {
       sampling.temperature(generation.number("temperature").orElse(1.0));
-      int topK = generation.number("top_k").map(Double::intValue).orElse(TRANSFORMERS_TOP_K);
+      // For transformers, a null turns top-k off, and only a missing key means its default.
+      int otherwise = generation.keys().contains("top_k") ? 0 : TRANSFORMERS_TOP_K;
+      int topK = generation.number("top_k").map(Double::intValue).orElse(otherwise);
       if (topK > 0) {
         sampling.topK(topK);
       }

@@ -266,7 +266,27 @@ public final class OrtChat implements AutoCloseable {
                   .formatted(name, maxTokens));
     }
     OrtGeneration generation = generator.submit(history.prompt, sampling, options.request);
+    if (!options.stopStrings.isEmpty()) {
+      var stops = new StopStrings(options.stopStrings);
+      Thread.ofVirtual().name("ortbind-chat").start(() -> cancelAtStopString(generation, stops));
+    }
     return new Request(history, generation, new StopStrings(options.stopStrings));
+  }
+
+  /** Frees the slot at a stop string, however far behind the answer's reader is. */
+  private void cancelAtStopString(OrtGeneration generation, StopStrings stops) {
+    try {
+      OrtTextDecoder decoder = tokenizer.decoder();
+      for (OrtToken token : generation) {
+        stops.add(decoder.add(token.id()));
+        if (stops.found()) {
+          generation.cancel();
+          return;
+        }
+      }
+    } catch (OrtBindException | IllegalStateException failure) {
+      // The reader meets the same failure, and reports it.
+    }
   }
 
   /** One answer, from the generator's tokens to text. */
@@ -290,7 +310,6 @@ public final class OrtChat implements AutoCloseable {
           tokens++;
           emit(stops.add(decoder.add(token.id())), onText);
           if (stops.found()) {
-            generation.cancel();
             break;
           }
         }

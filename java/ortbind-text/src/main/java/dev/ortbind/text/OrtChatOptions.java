@@ -28,7 +28,10 @@ public final class OrtChatOptions {
     return sampling(settings -> settings.temperature(temperature));
   }
 
-  /** Adds other changes to the model's sampling, such as {@code s -> s.topP(0.9).seed(1)}. */
+  /**
+   * Changes other settings of the model's sampling, such as {@code s -> s.topP(0.9).seed(1)}. Each
+   * replaces the model's value, so {@code stopTokens} there must include the model's end token.
+   */
   public OrtChatOptions sampling(Consumer<OrtSampling> changes) {
     sampling = sampling.andThen(changes);
     return this;

@@ -7,17 +7,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ortbind.OrtFinishReason;
+import dev.ortbind.OrtRequestCounts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 
 /** SmolLM2, in the folder that onnxruntime-genai's builder writes. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -96,6 +103,44 @@ final class ChatTest extends TextTest {
 
   @Test
   @Tag("cpu")
+  void aStopStringFreesTheSlotWhileTheReaderIsBlocked() throws InterruptedException {
+    var options = new OrtChatOptions().maxNewTokens(80);
+    String whole = chat.answer(STORY, options).text();
+    String stop = whole.substring(12, 17);
+    long cancelled = settledCounts().cancelled();
+    var gate = new CompletableFuture<Boolean>();
+    var future = chat.submit(STORY, options.stopStrings(List.of(stop)), text -> gate.join());
+    OrtRequestCounts counts = settledCounts();
+    gate.complete(true);
+    assertThat(future.join().text()).isEqualTo(whole.substring(0, whole.indexOf(stop)));
+    assertThat(counts.cancelled()).isEqualTo(cancelled + 1);
+  }
+
+  @Test
+  @Tag("cpu")
+  void aNullTopKIsNoLimitAndAMissingOneIsFifty(@TempDir Path folder) throws IOException {
+    try (var files = Files.list(file("DECODER"))) {
+      for (Path each : files.filter(path -> !path.endsWith("generation_config.json")).toList()) {
+        Files.createSymbolicLink(folder.resolve(each.getFileName()), each);
+      }
+    }
+    List<String> texts = new ArrayList<>();
+    for (var setting : Map.of(", \"top_k\": null", 0, "", 50).entrySet()) {
+      Files.writeString(
+          folder.resolve("generation_config.json"),
+          "{\"do_sample\": true, \"temperature\": 9" + setting.getKey() + "}");
+      try (var own = OrtChat.builder(folder).maxTokens(MAX_TOKENS).open()) {
+        var options = new OrtChatOptions().maxNewTokens(4).sampling(s -> s.seed(1).prefixKey("a"));
+        texts.add(own.answer(STORY, options).text());
+        options.sampling(s -> s.topK(setting.getValue()).prefixKey("b"));
+        assertThat(own.answer(STORY, options).text()).isEqualTo(texts.getLast());
+      }
+    }
+    assertThat(texts).doesNotHaveDuplicates();
+  }
+
+  @Test
+  @Tag("cpu")
   void theNextTurnReusesTheConversation() {
     var options = new OrtChatOptions().maxNewTokens(4);
     OrtMessage question = user("Which river is the longest?");
@@ -107,7 +152,7 @@ final class ChatTest extends TextTest {
   @Test
   @Tag("cpu")
   void cancellingOrAFailingReaderEndsTheAnswer() throws InterruptedException {
-    long cancelled = chat.statistics().requests().cancelled();
+    long cancelled = settledCounts().cancelled();
     var started = new CountDownLatch(1);
     var future = chat.submit(STORY, new OrtChatOptions(), text -> started.countDown());
     started.await();
@@ -125,7 +170,7 @@ final class ChatTest extends TextTest {
     while (chat.statistics().slotsInUse() > 0) {
       Thread.sleep(10);
     }
-    assertThat(chat.statistics().requests().cancelled()).isEqualTo(cancelled + 2);
+    assertThat(settledCounts().cancelled()).isEqualTo(cancelled + 2);
   }
 
   @Test
@@ -183,6 +228,17 @@ final class ChatTest extends TextTest {
     try (OrtChat own = model.open()) {
       long[] prompt = own.promptTokens(List.of(OrtMessage.user("world")));
       assertThat(own.tokenizer().decode(prompt)).isEqualTo("Hello world");
+    }
+  }
+
+  /** The counts once every accepted request has ended. */
+  private OrtRequestCounts settledCounts() throws InterruptedException {
+    while (true) {
+      OrtRequestCounts counts = chat.statistics().requests();
+      if (counts.accepted() == counts.succeeded() + counts.failed() + counts.cancelled()) {
+        return counts;
+      }
+      Thread.sleep(10);
     }
   }
 
