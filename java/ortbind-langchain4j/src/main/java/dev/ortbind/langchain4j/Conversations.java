@@ -60,7 +60,7 @@ final class Conversations {
         });
   }
 
-  /** Checks a model's defaults when it is made. */
+  /** Refuses unsupported defaults when a model is made. Each request checks their values. */
   static ChatRequestParameters defaults(OrtChat chat, ChatRequestParameters given) {
     options(Objects.requireNonNull(chat, "chat"), given);
     return ChatRequestParameters.builder().modelName(chat.name()).build().overrideWith(given);

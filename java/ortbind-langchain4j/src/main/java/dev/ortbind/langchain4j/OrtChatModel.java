@@ -1,5 +1,6 @@
 package dev.ortbind.langchain4j;
 
+import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.listener.ChatModelListener;
 import dev.langchain4j.model.chat.request.ChatRequest;
@@ -46,6 +47,14 @@ public final class OrtChatModel implements ChatModel {
   public ChatResponse doChat(ChatRequest request) {
     OrtChatOptions options = Conversations.options(chat, request.parameters());
     return Conversations.response(chat, chat.answer(Conversations.messages(request), options));
+  }
+
+  /** Unlike with LangChain4j's own method, cancelling the future ends the answer. */
+  @Override
+  public CompletableFuture<String> chatAsync(String question) {
+    return Futures.combine(
+        List.of(chatAsync(UserMessage.from(question))),
+        responses -> responses.getFirst().aiMessage().text());
   }
 
   @Override

@@ -49,8 +49,10 @@ public final class OrtEmbeddingModel implements EmbeddingModel {
 
   @Override
   public CompletableFuture<EmbeddingResponse> doEmbedAsync(EmbeddingRequest request) {
-    return Futures.combine(
-        request.inputs().stream().map(each -> embedder.submit(each.text(), kind(request))).toList(),
+    OrtTextKind kind = kind(request);
+    return Futures.submitAll(
+        request.inputs().stream().map(EmbeddingInput::text).toList(),
+        text -> embedder.submit(text, kind),
         embeddings -> response(request, embeddings));
   }
 

@@ -37,9 +37,8 @@ public final class OrtScoringModel implements ScoringModel {
   @Override
   public CompletableFuture<ScoringResponse> doScoreAsync(ScoringRequest request) {
     Conversations.checkModelName(request.parameters().modelName(), reranker.name());
-    return Futures.combine(
-        request.documents().stream().map(each -> reranker.submit(request.query(), each)).toList(),
-        this::response);
+    return Futures.submitAll(
+        request.documents(), each -> reranker.submit(request.query(), each), this::response);
   }
 
   private ScoringResponse response(List<OrtScore> scores) {

@@ -69,8 +69,9 @@ public final class OrtStreamingChatModel implements StreamingChatModel {
       var events =
           new SubmissionPublisher<ChatModelStreamingEvent>(
               OrtStreamingChatModel::start, Flow.defaultBufferSize());
-      events.subscribe(subscriber);
-      start(() -> publish(messages, options, events));
+      events.subscribe(
+          new InterruptingSubscriber<>(
+              subscriber, () -> start(() -> publish(messages, options, events))));
     };
   }
 
@@ -89,13 +90,13 @@ public final class OrtStreamingChatModel implements StreamingChatModel {
       OrtAnswer answer = chat.answer(messages, options, onText);
       events.submit(new CompleteResponse(Conversations.response(chat, answer)));
       events.close();
-    } catch (Exception failure) {
+    } catch (Throwable failure) {
       events.closeExceptionally(failure);
     }
   }
 
-  private static void start(Runnable work) {
-    Thread.ofVirtual().name("ortbind-chat").start(work);
+  private static Thread start(Runnable work) {
+    return Thread.ofVirtual().name("ortbind-chat").start(work);
   }
 
   /** One answer on its way to a handler. As LangChain4j asks, the handler gets its own errors. */
@@ -140,14 +141,14 @@ public final class OrtStreamingChatModel implements StreamingChatModel {
     private void reporting(Runnable call) {
       try {
         call.run();
-      } catch (Exception failure) {
+      } catch (Throwable failure) {
         if (!cancelled) {
           report(failure);
         }
       }
     }
 
-    private void report(Exception failure) {
+    private void report(Throwable failure) {
       try {
         handler.onError(failure);
       } catch (RuntimeException again) {
