@@ -1,5 +1,6 @@
 """Runs the C test and the command of each archive against ONNX Runtime's official library."""
 
+import os
 import shutil
 import zipfile
 from dataclasses import dataclass
@@ -12,11 +13,14 @@ from tools.dev import maven, models, process
 from tools.dev.packaging.platforms import PLATFORMS, Platform
 from tools.dev.paths import DEPS, ROOT
 
-ARM_LIBRARIES = "/usr/aarch64-linux-gnu"
+ARM_LIBRARIES = "/usr/aarch64-linux-gnu/lib"
+ARM_ROOT = DEPS / "cache/arm64-root"
+# A Neoverse N1, as Linux describes it.
+ARM_CPU = "CPU implementer : 0x41\nCPU architecture: 8\nCPU variant : 0x3\nCPU part : 0xd0c\n"
 # What starts a program, with the Debian packages that provide it.
 LAUNCHERS = {
     "linux-x64": (["env"], "coreutils"),
-    "linux-aarch64": (["qemu-aarch64", "-L", ARM_LIBRARIES], "qemu-user libstdc++6-arm64-cross"),
+    "linux-aarch64": (["qemu-aarch64", "-L", ARM_ROOT], "qemu-user libstdc++6-arm64-cross"),
     "win-x64": (["wine"], "wine wine64"),
 }
 WINE = {
@@ -51,11 +55,25 @@ class System:
         return result.stdout
 
 
+def write_arm_root():
+    """The files that qemu shows in place of the host's.
+
+    ONNX Runtime 1.29 for arm64 crashes as it loads if /proc/cpuinfo describes an x86 processor.
+    """
+    shutil.rmtree(ARM_ROOT, ignore_errors=True)
+    (ARM_ROOT / "proc").mkdir(parents=True)
+    (ARM_ROOT / "lib").symlink_to(ARM_LIBRARIES)
+    cores = [f"processor : {index}\n{ARM_CPU}" for index in range(os.cpu_count())]
+    (ARM_ROOT / "proc/cpuinfo").write_text("\n".join(cores))
+
+
 @pytest.fixture(scope="module", params=LAUNCHERS)
 def system(request, unpack, tmp_path_factory):
     name = request.param
     launcher, packages = LAUNCHERS[name]
     assert shutil.which(launcher[0]), f"needs {launcher[0]}: apt-get install {packages}"
+    if name == "linux-aarch64":
+        write_arm_root()
     folder = tmp_path_factory.mktemp(name) / "déjà vu"
     with zipfile.ZipFile(maven.artifact("onnxruntime")) as jar:
         jar.extractall(folder, [member for member in jar.namelist() if f"/{name}/" in member])
